@@ -1,0 +1,1 @@
+"""Who said what, and when, even where people talk over each other."""
