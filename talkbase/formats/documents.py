@@ -1,0 +1,39 @@
+"""What the JSON formats share: parsing, and checking against a schema."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from talkbase.errors import InputError
+from talkbase.formats.source import line_error, read_text
+
+Checked = TypeVar("Checked")
+Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class Schema(BaseModel):
+    """Unknown keys are ignored, and a number may stand for a name."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise line_error(path, error.lineno, f"not valid JSON: {error.msg}") from None
+
+
+def checked(path: Path, document: Any, schema: TypeAdapter[Checked]) -> Checked:
+    try:
+        return schema.validate_python(document)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in first["loc"]).lstrip(".")
+        raise InputError(f"{path}, {place or 'top level'}: {first['msg'].removeprefix('Value error, ')}") from None
+
+
+def render_json(document: Any) -> str:
+    return json.dumps(document, ensure_ascii=False, allow_nan=False, indent=1) + "\n"

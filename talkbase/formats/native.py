@@ -1,0 +1,102 @@
+"""Talkover's own JSON, which keeps everything. Every release reads every earlier version."""
+
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, TypeAdapter, model_validator
+
+from talkbase.errors import InputError
+from talkbase.formats import seglst
+from talkbase.formats.documents import Schema, Seconds, checked, read_json, render_json
+from talkbase.formats.source import OtherDocumentError, check_order
+from talkbase.transcript import Segment, Transcript, Word
+from talkbase.turns import Turn
+
+VERSION = 1
+
+
+class _Timed(Schema):
+    start: Seconds
+    end: Seconds
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        check_order(self.start, self.end)
+        return self
+
+
+class _Word(_Timed):
+    text: str
+    confidence: float | None = Field(None, ge=0, le=1)
+
+
+class _Turn(_Timed):
+    speaker: str
+
+
+class _Segment(_Turn):
+    text: str
+    words: list[_Word] = []
+
+
+class _Transcript(Schema):
+    format: int = Field(ge=1)
+    recording: str
+    duration: Seconds
+    language: str | None = None
+    models: dict[str, str] = {}
+    segments: list[_Segment]
+    turns: list[_Turn] = []
+
+
+def read(path: Path) -> dict[str, Transcript]:
+    document = read_json(path)
+    if isinstance(document, list):
+        return seglst.from_list(path, document)
+    version = document.get("format") if isinstance(document, dict) else None
+    if isinstance(version, int) and version > VERSION:
+        raise InputError(
+            f"{path}: written in format {version}, and this release reads up to {VERSION}; upgrade talkover"
+        )
+    if not isinstance(document, dict) or "segments" not in document:
+        raise OtherDocumentError(f"{path}: neither a Talkover transcript, which has `segments`, nor a SegLST list")
+    found = checked(path, document, TypeAdapter(_Transcript))
+    segments = tuple(
+        Segment(s.speaker, s.start, s.end, s.text, tuple(Word(w.text, w.start, w.end, w.confidence) for w in s.words))
+        for s in found.segments
+    )
+    turns = tuple(Turn(turn.start, turn.end, turn.speaker) for turn in found.turns)
+    return {found.recording: Transcript(found.recording, found.duration, segments, turns, found.language, found.models)}
+
+
+def to_dict(transcript: Transcript) -> dict[str, Any]:
+    """The content of the JSON file, in plain Python types."""
+    return {
+        "format": VERSION,
+        "recording": transcript.recording,
+        "duration": float(transcript.duration),
+        "language": transcript.language,
+        "speakers": list(transcript.speakers),
+        "models": dict(transcript.models),
+        "segments": [
+            {"speaker": s.speaker, **_times(s), "text": s.text, "words": [_word(word) for word in s.words]}
+            for s in transcript.segments
+        ],
+        "turns": [{"speaker": turn.speaker, **_times(turn)} for turn in transcript.turns],
+    }
+
+
+def _word(word: Word) -> dict[str, Any]:
+    return {
+        "text": word.text,
+        **_times(word),
+        "confidence": None if word.confidence is None else float(word.confidence),
+    }
+
+
+def _times(item: Word | Segment | Turn) -> dict[str, float]:
+    return {"start": float(item.start), "end": float(item.end)}
+
+
+def render(transcript: Transcript) -> str:
+    return render_json(to_dict(transcript))
