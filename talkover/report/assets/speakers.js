@@ -1,0 +1,97 @@
+// The names that the reader gives to the speakers, and the lanes that result: one for each name.
+
+class Speakers extends EventTarget {
+  static HUES = [255, 50, 160, 335, 95, 295, 205, 20, 130, 275, 70, 185];
+
+  #key = `talkover:${byId("data").dataset.key}:${JSON.stringify(data.names)}`;
+  names = new Map(data.names);
+  unsaved = false;
+
+  constructor() {
+    super();
+    try {
+      this.names = new Map(JSON.parse(localStorage.getItem(this.#key)) ?? data.names);
+    } catch {
+      // Without storage the page starts from its own names, and `rename` warns.
+    }
+    addEventListener("beforeunload", (event) => {
+      if (this.unsaved) event.preventDefault();
+    });
+    this.#arrange();
+  }
+
+  nameOf(speaker) {
+    return this.names.get(speaker) ?? speaker;
+  }
+
+  laneOf(speaker) {
+    return this.lanes.find((lane) => lane.members.includes(speaker));
+  }
+
+  /** Give `name` to all speakers of a lane. An empty name gives each its first label back. */
+  rename(lane, name) {
+    const merges = this.lanes.some((other) => other !== lane && other.name === name);
+    for (const speaker of lane.members) this.names.set(speaker, name || speaker);
+    if (merges) notify(`Merged into ${name}. Clear the name to part them again.`);
+    try {
+      localStorage.setItem(this.#key, JSON.stringify([...this.names]));
+    } catch {
+      this.unsaved = true;
+      notify("This browser will not remember the names. Export to keep them.");
+    }
+    this.#arrange();
+    this.dispatchEvent(new Event("change"));
+  }
+
+  #arrange() {
+    this.lanes = [...new Set(transcript.speakers.map((speaker) => this.nameOf(speaker)))].map((name) => {
+      const members = transcript.speakers.filter((speaker) => this.nameOf(speaker) === name);
+      const hue = Speakers.HUES[transcript.speakers.indexOf(members[0]) % Speakers.HUES.length];
+      return { name, members, hue, spans: union(turns.filter((turn) => members.includes(turn.speaker))) };
+    });
+    this.overlap = overlapOf(this.lanes);
+  }
+}
+
+/** The list of editable names beside the lanes, and the figures that depend on them. */
+class Legend {
+  constructor(speakers) {
+    this.speakers = speakers;
+    speakers.addEventListener("change", () => this.#show());
+    this.#show();
+  }
+
+  #show() {
+    const { lanes, overlap } = this.speakers;
+    const list = byId("speakers");
+    // Rows are reused so that the focus survives a Tab from one name to the next.
+    while (list.children.length > lanes.length) list.lastChild.remove();
+    while (list.children.length < lanes.length) list.append(this.#row(list.children.length));
+    lanes.forEach((lane, index) => {
+      const row = list.children[index];
+      row.style.setProperty("--hue", lane.hue);
+      Object.assign(row.firstChild, { value: lane.name, ariaLabel: `Name of ${lane.members.join(" and ")}` });
+      row.lastChild.textContent = clock(Math.round(totalTime(lane.spans)));
+    });
+    byId("timeline").classList.toggle("crowded", lanes.length > 6);
+
+    const shared = element("span", { className: "talk" }, clock(Math.ceil(totalTime(overlap))));
+    byId("overlap").replaceChildren(...(overlap.length ? ["Overlap", shared] : []));
+    const words = transcript.segments.reduce((sum, segment) => sum + (segment.words?.length ?? 0), 0);
+    const facts = [clock(duration), counted(lanes.length, "speaker"), words && counted(words, "word")];
+    byId("summary").textContent = facts.filter(Boolean).join(" · ");
+  }
+
+  #row(index) {
+    const lane = () => this.speakers.lanes[index];
+    const input = element("input", { dir: "auto", title: "Rename", spellcheck: false, autocomplete: "off" });
+    input.onfocus = () => input.select();
+    input.onchange = () => this.speakers.rename(lane(), input.value.trim().replace(/\s+/g, " "));
+    input.onkeydown = ({ key, isComposing }) => {
+      if (isComposing) return;
+      if (key === "Escape") input.value = lane().name;
+      if (key === "Escape" || key === "Enter") input.blur();
+    };
+    return element("li", {}, input, element("span", { className: "talk", title: "Time spoken" }));
+  }
+}

@@ -1,0 +1,69 @@
+"""One HTML file that shows and plays a transcript, with no network and no other file."""
+
+from base64 import b64encode
+from hashlib import sha256
+from importlib.resources import files
+from pathlib import Path
+
+import jinja2
+
+from talkbase.atomic import open_atomic
+from talkbase.formats.cues import cues_of
+from talkbase.formats.native import to_dict
+from talkbase.formats.script import one_line
+from talkbase.formats.subtitles import timing
+from talkbase.signal import Signal
+from talkbase.transcript import Transcript
+from talkover.report import sound
+
+# They share one scope, and each uses only those before it.
+_SCRIPTS = ("dom", "model", "speakers", "player", "reader", "search", "plot", "timeline", "export", "controls", "main")
+
+
+def write_page(transcript: Transcript, signal: Signal, path: Path) -> None:
+    """Write the page of `transcript`, with `signal` as the audio that it plays."""
+    peaks = sound.measure_peaks(signal)
+    style = _asset("page.css")
+    script = '"use strict";\n' + "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+    data = {
+        "transcript": to_dict(transcript),
+        "turns": [[round(t.start, 3), round(t.end, 3), t.speaker] for t in transcript.diarization.turns],
+        "cues": _cues(transcript),
+        "duration": signal.duration,
+        "outline": _base64(sound.outline(peaks).tobytes()),
+        "outlineRate": sound.PEAKS_PER_SECOND,
+        "names": [],
+    }
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    pieces = environment.from_string(_asset("page.html")).generate(
+        transcript=transcript,
+        data=data,
+        key=_digest(repr((transcript.recording, data["duration"], data["turns"]))),
+        style=style,
+        style_digest=_digest(style),
+        script=script,
+        script_digest=_digest(script),
+        audio=map(_base64, sound.encode_mp3(signal, sound.playback_gain(peaks))),
+    )
+    with open_atomic(path) as file:
+        file.writelines(pieces)
+
+
+def _cues(transcript: Transcript) -> list[tuple[str, str, str]]:
+    """Each subtitle's speaker, timing line and text, so that the page only has to put the names in."""
+    speakers = {one_line(speaker): speaker for speaker in transcript.speakers}
+    cues = cues_of(transcript, label_in_text=True)
+    return [(speakers[cue.speaker], timing(cue, "."), "\n".join(cue.lines)) for cue in cues]
+
+
+def _asset(name: str) -> str:
+    return (files("talkover.report") / "assets" / name).read_text(encoding="utf-8")
+
+
+def _base64(content: bytes) -> str:
+    return b64encode(content).decode("ascii")
+
+
+def _digest(text: str) -> str:
+    return _base64(sha256(text.encode()).digest())

@@ -1,0 +1,61 @@
+"""What a page holds of the audio: its outline to draw, and a compressed copy to play."""
+
+import tempfile
+from collections.abc import Iterator
+from itertools import chain
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from talkbase.signal import RATE, Samples, Signal, to_samples
+
+PEAKS_PER_SECOND = 50
+
+_HEADROOM = 0.9
+_PIECE_BYTES = 3 << 17
+_SHORTEST_SECONDS = 0.5  # browsers recognise MP3 by several frames in a row
+
+# At a constant bit rate with no reservoir, each frame's place follows from its time and it needs no bytes of
+# another, so a seek is exact. LAME's quality level 7 is the fastest.
+_MP3_OPTIONS = {"b": "32000", "reservoir": "0", "compression_level": "7"}
+
+
+def measure_peaks(signal: Signal) -> Samples:
+    """The largest magnitude in each `1 / PEAKS_PER_SECOND` of a second."""
+    step = to_samples(1 / PEAKS_PER_SECOND)
+    peaks = [np.maximum.reduceat(np.abs(block), np.arange(0, len(block), step)) for block in signal.blocks()]
+    return np.concatenate(peaks) if peaks else np.zeros(1, np.float32)
+
+
+def outline(peaks: Samples) -> NDArray[np.uint8]:
+    """Peaks as heights in 0..255, with quiet speech lifted to stay visible beside loud speech."""
+    return (255 * np.minimum(peaks / max(_loudest(peaks), 1e-3), 1) ** 0.7).astype(np.uint8)
+
+
+def playback_gain(peaks: Samples) -> float:
+    """The factor, at most 1, that keeps speech from clipping."""
+    return _HEADROOM / max(_loudest(peaks), _HEADROOM)
+
+
+def encode_mp3(signal: Signal, gain: float) -> Iterator[bytes]:
+    """The signal as one MP3 file, in pieces."""
+    padding = np.zeros(to_samples(max(_SHORTEST_SECONDS - signal.duration, 0)), np.float32)
+    # The muxer seeks back to record the length and the encoder's delay, so it needs a file.
+    with tempfile.TemporaryFile() as file:
+        with av.open(file, "w", format="mp3", options={"id3v2_version": "0"}) as container:
+            stream = container.add_stream("libmp3lame", rate=RATE, layout="mono", format="fltp", options=_MP3_OPTIONS)
+            position = 0
+            for block in filter(len, chain(signal.blocks(), [padding])):
+                frame = av.AudioFrame.from_ndarray(np.clip(block * gain, -1, 1)[None], format="fltp", layout="mono")
+                frame.sample_rate, frame.pts = RATE, position
+                position += len(block)
+                container.mux(stream.encode(frame))
+            container.mux(stream.encode(None))
+        file.seek(0)
+        yield from iter(lambda: file.read(_PIECE_BYTES), b"")
+
+
+def _loudest(peaks: Samples) -> float:
+    """The level of the loudest speech. A rare bang does not count."""
+    return float(np.quantile(peaks, 0.999))
