@@ -1,19 +1,18 @@
 """Kaldi data directories. Nothing here opens audio or runs a command."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
-from talkbase.atomic import open_atomic
 from talkbase.errors import InputError
 from talkbase.formats import rttm, write_diarizations
-from talkbase.formats.source import check_order, line_error, read_text, seconds
+from talkbase.formats.keyed import check_complete, numbered_rows, read_beside, read_table, write_table
+from talkbase.formats.script import one_line
+from talkbase.formats.source import check_order, line_error, seconds
 from talkbase.transcript import Segment, Transcript
 from talkbase.turns import Diarization, Turn
 
-Value = TypeVar("Value")
 _Place = tuple[str, float, float | None]
 
 
@@ -42,39 +41,40 @@ class DataDirectory:
     def read(cls, folder: Path) -> "DataDirectory":
         """Read and cross-check the files. Only wav.scp is required."""
         recordings = read_wav_scp(folder / "wav.scp")
-        durations = _read_beside(folder / "reco2dur", recordings, "wav.scp", lambda rest: seconds(rest, "duration"))
+        durations = read_beside(folder / "reco2dur", recordings, "wav.scp", lambda rest: seconds(rest, "duration"))
         return cls(recordings, _read_utterances(folder, recordings), durations, _read_turns(folder, recordings))
 
     def write(self, folder: Path) -> None:
         """Write the files sorted as Kaldi wants them, and remove those for which there is no content."""
         utterances = sorted(self.utterances, key=lambda utterance: utterance.id)
         spoken = defaultdict(list)
-        for utterance in utterances:
-            if utterance.speaker is not None:
-                spoken[utterance.speaker].append(utterance.id)
+        if any(utterance.speaker for utterance in utterances):
+            for utterance in utterances:
+                spoken[utterance.speaker or utterance.id].append(utterance.id)
         for name in (*self.recordings, *spoken, *(utterance.id for utterance in utterances)):
             if name.split() != [name]:
                 raise InputError(f"{folder}: {name!r} cannot be a Kaldi id, which is one word")
         whole = all((u.id, u.start, u.end) == (u.recording, 0, None) for u in utterances)
         needs_segments = not whole or len(utterances) != len(self.recordings)
+        has_text = any(utterance.text is not None for utterance in utterances)
         tables = {
             "segments": {u.id: _render_place(u) for u in utterances if needs_segments},
-            "utt2spk": {u.id: u.speaker for u in utterances if u.speaker is not None},
+            "utt2spk": {name: speaker for speaker, ids in spoken.items() for name in ids},
             "spk2utt": {speaker: " ".join(ids) for speaker, ids in spoken.items()},
-            "text": {u.id: " ".join(u.text.split()) for u in utterances if u.text is not None},
+            "text": {u.id: one_line(u.text or "") for u in utterances if has_text},
             "reco2dur": {name: _render_time(duration) for name, duration in self.durations.items()},
         }
         folder.mkdir(parents=True, exist_ok=True)
         for name, table in tables.items():
             if table:
-                _write_table(folder / name, table)
+                write_table(folder / name, table)
             else:
                 (folder / name).unlink(missing_ok=True)
         if self.turns is None:
             (folder / "rttm").unlink(missing_ok=True)
         else:
             write_diarizations(self.diarizations().values(), folder / "rttm")
-        _write_table(folder / "wav.scp", self.recordings)
+        write_table(folder / "wav.scp", self.recordings)
 
     def diarizations(self) -> dict[str, Diarization]:
         """Every recording's turns: from rttm, or else from the utterances."""
@@ -100,7 +100,7 @@ class DataDirectory:
 
 def read_wav_scp(path: Path) -> dict[str, str]:
     """Each recording's entry: a path, or a command that ends in `|`."""
-    recordings = _read_table(path, _parse_entry)
+    recordings = read_table(path, _parse_entry)
     if not recordings:
         raise InputError(f"{path}: lists no recordings")
     return recordings
@@ -116,9 +116,9 @@ def _read_utterances(folder: Path, recordings: Mapping[str, str]) -> tuple[Utter
     listing = "segments" if (folder / "segments").exists() else "wav.scp"
     places: dict[str, _Place] = {name: (name, 0.0, None) for name in recordings}
     if listing == "segments":
-        places = _read_table(folder / listing, lambda rest: _parse_place(rest, recordings))
-    texts = _read_beside(folder / "text", places, listing, lambda rest: " ".join(rest.split()))
-    speakers = _read_beside(folder / "utt2spk", places, listing, _parse_speaker)
+        places = read_table(folder / listing, lambda rest: _parse_place(rest, recordings))
+    texts = read_beside(folder / "text", places, listing, one_line)
+    speakers = read_beside(folder / "utt2spk", places, listing, _parse_speaker)
     if (folder / "spk2utt").exists():
         speakers = _read_spk2utt(folder / "spk2utt", places, listing, speakers)
     return tuple(Utterance(name, *place, speakers.get(name), texts.get(name)) for name, place in places.items())
@@ -147,7 +147,7 @@ def _parse_speaker(rest: str) -> str:
 def _read_spk2utt(path: Path, utterances: Iterable[str], listing: str, utt2spk: Mapping[str, str]) -> dict[str, str]:
     known = set(utterances)
     speakers: dict[str, str] = {}
-    for number, speaker, rest in _lines(path):
+    for number, speaker, rest in numbered_rows(path):
         for name in rest.split():
             if name not in known:
                 raise line_error(path, number, f"{name!r} is not in {listing}")
@@ -155,7 +155,7 @@ def _read_spk2utt(path: Path, utterances: Iterable[str], listing: str, utt2spk: 
             if other != speaker:
                 raise line_error(path, number, f"{name!r} also belongs to {other!r}")
             speakers[name] = speaker
-    _check_complete(path, speakers, utterances, listing)
+    check_complete(path, speakers, utterances, listing)
     return speakers
 
 
@@ -166,52 +166,9 @@ def _read_turns(folder: Path, recordings: Container[str]) -> dict[str, tuple[Tur
     turns = {name: diarization.turns for name, diarization in rttm.read(path).items() if diarization.turns}
     for name in turns:
         if name not in recordings:
-            number = next((number for number, _, rest in _lines(path) if rest.split()[:1] == [name]), 1)
+            number = next((number for number, _, rest in numbered_rows(path) if rest.split()[:1] == [name]), 1)
             raise line_error(path, number, f"{name!r} is not in wav.scp")
     return turns
-
-
-def _read_beside(
-    path: Path, ids: Mapping[str, object], listing: str, parse: Callable[[str], Value]
-) -> dict[str, Value]:
-    """An optional table that has a line for each of the ids in the file `listing`."""
-    if not path.exists():
-        return {}
-    table = _read_table(path, parse)
-    if table.keys() - ids.keys():
-        number, name = next((number, name) for number, name, _ in _lines(path) if name not in ids)
-        raise line_error(path, number, f"{name!r} is not in {listing}")
-    _check_complete(path, table, ids, listing)
-    return table
-
-
-def _check_complete(path: Path, table: Container[str], ids: Iterable[str], listing: str) -> None:
-    if missing := next((name for name in ids if name not in table), None):
-        number = next(number for number, name, _ in _lines(path.with_name(listing)) if name == missing)
-        raise line_error(path.with_name(listing), number, f"{missing!r} is not in {path.name}")
-
-
-def _read_table(path: Path, parse: Callable[[str], Value]) -> dict[str, Value]:
-    table = {}
-    for number, name, rest in _lines(path):
-        if name in table:
-            raise line_error(path, number, f"{name!r} is listed twice")
-        try:
-            table[name] = parse(rest)
-        except ValueError as error:
-            raise line_error(path, number, error) from None
-    return table
-
-
-def _lines(path: Path) -> list[tuple[int, str, str]]:
-    """Each line's number, its id and the rest."""
-    rows = ((number, line.strip().split(maxsplit=1)) for number, line in enumerate(read_text(path).split("\n"), 1))
-    return [(number, row[0], "".join(row[1:])) for number, row in rows if row]
-
-
-def _write_table(path: Path, table: Mapping[str, str]) -> None:
-    with open_atomic(path) as file:
-        file.writelines(f"{name} {table[name]}".rstrip() + "\n" for name in sorted(table))
 
 
 def _render_place(utterance: Utterance) -> str:

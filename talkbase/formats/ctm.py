@@ -5,7 +5,7 @@ from pathlib import Path
 
 from talkbase.formats.assemble import by_recording, segments_of
 from talkbase.formats.records import Layout, as_field, read_records, start_and_duration
-from talkbase.formats.script import spread
+from talkbase.formats.script import one_line, spread
 from talkbase.transcript import Transcript, Word
 
 _LAYOUT = Layout(("recording", "channel", "start", "duration", "word", "confidence", "type", "speaker"), required=5)
@@ -47,7 +47,7 @@ def render(transcript: Transcript) -> str:
     lines = []
     for word in sorted(words, key=lambda word: word.start):
         confidence = "" if word.confidence is None else f" {word.confidence:.3f}"
-        for part in spread(word.text.split(), word.start, word.end):
+        for part in spread(one_line(word.text).split(), word.start, word.end):
             times = start_and_duration(part.start, part.end)
             lines.append(f"{as_field(transcript.recording)} 1 {times} {part.text}{confidence}\n")
     return "".join(lines)

@@ -55,7 +55,8 @@ def _timed_pieces(segment: Segment) -> list[Word]:
 
 
 def _parts(word: Word) -> list[Word]:
-    pieces = breakable_pieces(word.text) if width(word.text) > LINE_WIDTH // 2 else word.text.split()
+    text = one_line(word.text)
+    pieces = breakable_pieces(text) if width(text) > LINE_WIDTH // 2 else text.split()
     return spread(pieces, word.start, word.end)
 
 

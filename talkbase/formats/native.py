@@ -36,7 +36,7 @@ class _Turn(_Timed):
 
 class _Segment(_Turn):
     text: str
-    words: list[_Word] = []
+    words: tuple[_Word, ...] = ()
 
 
 class _Transcript(Schema):
@@ -44,9 +44,9 @@ class _Transcript(Schema):
     recording: str
     duration: Seconds
     language: str | None = None
-    models: dict[str, str] = {}
+    models: dict[str, str] = Field(default_factory=dict)
     segments: list[_Segment]
-    turns: list[_Turn] = []
+    turns: tuple[_Turn, ...] = ()
 
 
 def read(path: Path) -> dict[str, Transcript]:

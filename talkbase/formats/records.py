@@ -7,15 +7,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from talkbase.formats.source import check_order, line_error, read_text, seconds
+from talkbase.formats.source import CONTROL, check_order, line_error, read_text, seconds
+from talkbase.formats.table import recording_of
 
 Record = TypeVar("Record")
 
 _MOST_HEADING_LINES = 4
 _NOT_PLAIN = re.compile(r'[\t,;|"]')
 _DELIMITER = re.compile(r"[ ,;|]")
-_EMPTY_ROW = ' \t\xa0,;|"\x1a'
+_EMPTY_ROW = ' \t\xa0,;|"'
 _COMMENT = (";", "#", '";', '"#')
+_SPLIT_DECIMALS = re.compile(r"([^,\s]+,){3}\d+,\d+,\d+(,|$)")
 _NUMBER_LIKE = re.compile(r"[-+]?([.,]?\d[\d.,:]*(e[-+]?\d+|\w{0,2})|nan|inf)", re.IGNORECASE)
 
 
@@ -61,7 +63,7 @@ def read_records(path: Path, layout: Layout, parse: Callable[[list[str], float, 
 
 def _rows(path: Path, layout: Layout) -> list[tuple[int, list[str]]]:
     """Line numbers and fields, without comments, empty rows, other records and the heading."""
-    own_id = f"{path.stem} "
+    own_id = f"{recording_of(path)} "
     rows = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         line = line.strip()
@@ -69,17 +71,21 @@ def _rows(path: Path, layout: Layout) -> list[tuple[int, list[str]]]:
             continue
         if layout.other_records and layout.other_records.match(line):
             continue
+        if layout.columns[-1] == "text" and _SPLIT_DECIMALS.match(line):
+            raise line_error(path, number, "commas both separate the fields and mark decimals; use decimal points")
         rows.append((number, _split(line, layout) if _NOT_PLAIN.search(line) else line.split()))
     for index, (_, fields) in enumerate(rows[: _MOST_HEADING_LINES + 1]):
-        if layout.fits(fields) or _is_damaged_record(fields, layout):
+        if layout.fits(fields) or _is_damaged_record(fields, rows[index + 1 : index + 2], layout):
             for number, heading in rows[:index]:
                 _check_header(path, number, heading, layout)
             return rows[index:]
     return rows
 
 
-def _is_damaged_record(fields: list[str], layout: Layout) -> bool:
-    """A title or header has no number where a record has its channel and times."""
+def _is_damaged_record(fields: list[str], following: list[tuple[int, list[str]]], layout: Layout) -> bool:
+    """A title or header has no number where a record has its channel and times, and starts unlike the next record."""
+    if any(layout.fits(other) and other[:1] == fields[:1] for _, other in following):
+        return True
     places = (index for index, column in enumerate(layout.columns) if column in ("channel", "start", "end", "duration"))
     return any(_NUMBER_LIKE.fullmatch(fields[index]) for index in places if index < len(fields))
 
@@ -125,7 +131,7 @@ def _readings(line: str) -> Iterator[list[str]]:
 
 def as_field(name: str) -> str:
     """The name with `_` for its blanks."""
-    return "_".join(name.split()) or "_"
+    return "_".join(CONTROL.sub(" ", name).split()) or "_"
 
 
 def speaker_fields(speakers: Iterable[str]) -> dict[str, str]:

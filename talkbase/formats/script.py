@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import accumulate
 
+from talkbase.formats.source import CONTROL
 from talkbase.transcript import Word
 
 # Thai, Lao, Tibetan, Myanmar, Khmer, kana, Han, and their punctuation.
@@ -14,7 +15,8 @@ _WITHOUT_BLANKS = re.compile(
 
 
 def one_line(text: str) -> str:
-    return " ".join(text.split())
+    """The text with one blank for each run of blanks, line breaks and control characters."""
+    return " ".join(CONTROL.sub(" ", text).split())
 
 
 def width(text: str) -> int:

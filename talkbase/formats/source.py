@@ -1,9 +1,12 @@
 """A user's text file: its characters, its times, and errors that say where it is wrong."""
 
 import math
+import re
 from pathlib import Path
 
 from talkbase.errors import InputError
+
+CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b]")
 
 
 class OtherDocumentError(InputError):
@@ -16,23 +19,19 @@ def line_error(path: Path, line: int, cause: object) -> InputError:
 
 def read_text(path: Path) -> str:
     """The file's text, with "\\n" ending its lines."""
-    from charset_normalizer import from_bytes
+    from ftfy import guess_bytes
 
     try:
-        data = path.read_bytes()
+        text, _ = guess_bytes(path.read_bytes())
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
-    # The thresholds are out of reach, so that no encoding is ruled out because the text is unlike prose.
-    match = from_bytes(
-        data,
-        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
-        threshold=math.inf,
-        language_threshold=math.inf,
-        preemptive_behaviour=False,
-    ).best()
-    if match is None or "\0" in str(match):
-        raise InputError(f"{path}: not text in a known encoding; save it as UTF-8")
-    return str(match).replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: damaged {error.encoding} text at byte {error.start}") from error
+    text = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+    if control := CONTROL.search(text):
+        cause = f"found the control character {control[0]!r}; the file must be plain text, best in UTF-8"
+        raise line_error(path, text.count("\n", 0, control.start()) + 1, cause)
+    return text
 
 
 def seconds(field: str, name: str) -> float:

@@ -1,5 +1,6 @@
 """Praat TextGrid: for each speaker a tier of segments, and a tier "NAME - words" where word times are known."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -58,7 +59,11 @@ def _read_tier(values: Values) -> tuple[str, list[Word]]:
 def _with_words(speaker: str, segments: list[Segment], words: list[Word]) -> list[Segment]:
     if not segments:
         return segments_of(speaker, words)
-    return [replace(s, words=tuple(w for w in words if s.start <= (w.start + w.end) / 2 < s.end)) for s in segments]
+    words = sorted(words, key=lambda word: word.start + word.end)
+    middles = [(word.start + word.end) / 2 for word in words]
+    return [
+        replace(s, words=tuple(words[bisect_left(middles, s.start) : bisect_left(middles, s.end)])) for s in segments
+    ]
 
 
 def render(transcript: Transcript) -> str:
@@ -79,7 +84,12 @@ def render(transcript: Transcript) -> str:
 
 
 def _tier_lines(name: str, intervals: list[Word]) -> Iterator[str]:
-    yield from ('class = "IntervalTier"', f"name = {quoted(name)}", "xmin = 0", f"xmax = {intervals[-1].end:.3f}")
+    yield from (
+        'class = "IntervalTier"',
+        f"name = {quoted(one_line(name))}",
+        "xmin = 0",
+        f"xmax = {intervals[-1].end:.3f}",
+    )
     yield f"intervals: size = {len(intervals)}"
     for number, interval in enumerate(intervals, 1):
         yield f"intervals [{number}]:"
