@@ -19,7 +19,7 @@ Samples = NDArray[np.float32]
 
 RATE = 22_050
 MARGIN = 0.5
-SENTENCE_PAUSE = 0.18
+LONGEST_PAUSE = 0.25
 VOICES = {"ann": "ljspeech", "john": "john"}
 
 # Speaker, seconds after the previous line's end (negative for an overlap), and words.
@@ -38,7 +38,7 @@ VOICE_SAMPLES = {
     "ann": "My sister moved to the coast last spring. She keeps a small garden behind the house, "
     "and every summer she sends us a box of fresh tomatoes.",
     "john": "I usually walk to work along the river. It takes about half an hour, "
-    "and on a clear morning you can see the hills on the other side of town.",
+    "and on a clear morning you can see the hills on the other side of town, with the old church on top.",
 }
 
 
@@ -59,19 +59,24 @@ def load_voice(name: str) -> PiperVoice:
     return PiperVoice.load(*(hf_hub_download("rhasspy/piper-voices", file) for file in (model, f"{model}.json")))
 
 
-def trim(samples: Samples) -> Samples:
-    """Cut both ends to where the level is within 35 dB of the loudest 10 ms."""
+def tighten(samples: Samples) -> Samples:
+    """Drop the silence at both ends and shorten the pauses, so that a line's extent is all speech."""
     power = np.convolve(samples**2, np.ones(RATE // 100), "same")
     audible = np.flatnonzero(power > power.max() * 10**-3.5)
-    return samples[audible[0] : audible[-1] + 1]
+    half = round(LONGEST_PAUSE * RATE / 2)
+    keep = np.zeros(len(samples), bool)
+    keep[audible[0] : audible[-1] + 1] = True
+    for index in np.flatnonzero(np.diff(audible) > 2 * half):
+        keep[audible[index] + half : audible[index + 1] - half] = False
+    return samples[keep]
 
 
 def speak(voice: PiperVoice, text: str) -> Samples:
     """Say `text` at a fixed level, with no silence around it."""
     spoken = text.replace("$24.50", "twenty-four dollars and fifty cents")
-    pause = np.zeros(round(SENTENCE_PAUSE * RATE), np.float32)
+    pause = np.zeros(round(LONGEST_PAUSE * RATE), np.float32)
     sentences = voice.synthesize(spoken, SynthesisConfig(noise_scale=0.5, noise_w_scale=0.5))
-    samples = np.concatenate([part for s in sentences for part in (pause, trim(s.audio_float_array))][1:])
+    samples = tighten(np.concatenate([part for sentence in sentences for part in (sentence.audio_float_array, pause)]))
     return samples * (0.07 / samples.std())
 
 
