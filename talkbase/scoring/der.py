@@ -68,25 +68,28 @@ def score_diarization(
     uem: Mapping[str, Sequence[Span]] | None = None,
     collar: float = 0.0,
     skip_overlap: bool = False,
+    unscored: Mapping[str, Sequence[Span]] | None = None,
 ) -> Report[DiarizationErrors]:
     """Score every recording that any of the three mappings names.
 
     `collar` is the seconds left unscored on each side of a reference boundary. `skip_overlap` leaves out the time in
-    which several reference speakers talk. A recording that `uem` does not list is scored whole.
+    which several reference speakers talk. A recording that `uem` does not list is scored whole. The stretches
+    in `unscored` are taken out of the scored region.
     """
     if not 0 <= collar < math.inf:
         raise OptionError(f"the collar must be a number of seconds, zero or more, not {collar}")
-    regions = uem or {}
+    regions, unscored = uem or {}, unscored or {}
     recordings = {}
     for name in sorted({*reference, *hypothesis, *regions}):
         spoken, found = (_speech(side.get(name, Diarization(name))) for side in (reference, hypothesis))
-        recordings[name] = _errors(spoken, found, regions.get(name), collar, skip_overlap)
+        region = without(regions[name] if name in regions else [_extent(spoken + found)], unscored.get(name, ()))
+        recordings[name] = _errors(spoken, found, region, collar, skip_overlap)
 
-    whole = "the whole recording, from 0 to the last turn of reference or hypothesis"
+    region_name = "the whole recording, from 0 to the last turn of either side" if uem is None else "the UEM"
     protocol: dict[str, str | float] = {
         "collar_per_side": collar,
         "overlap": "skipped" if skip_overlap else "scored",
-        "scored_region": whole if uem is None else "the UEM",
+        "scored_region": region_name + (", less what the reference marks as unscored" if unscored else ""),
     }
     cases = {
         "not in the hypothesis, so all missed": reference.keys() - hypothesis.keys(),
@@ -105,21 +108,23 @@ def _speech(diarization: Diarization) -> list[Speech]:
     return [(turn.start, turn.end, turn.speaker) for turn in diarization.merged(gap=-TOLERANCE).turns]
 
 
+def _extent(speech: list[Speech]) -> Span:
+    times = [0.0, *(time for start, end, _ in speech for time in (start, end))]
+    return min(times), max(times)
+
+
 def _errors(
-    reference: list[Speech], hypothesis: list[Speech], uem: Sequence[Span] | None, collar: float, skip_overlap: bool
+    reference: list[Speech], hypothesis: list[Speech], region: list[Span], collar: float, skip_overlap: bool
 ) -> DiarizationErrors:
-    if uem is None:
-        times = [0.0, *(time for start, end, _ in reference + hypothesis for time in (start, end))]
-        uem = [(min(times), max(times))]
     holes: list[Span] = []
     if collar:
         holes += [(time - collar, time + collar) for start, end, _ in reference for time in (start, end)]
     if skip_overlap:
         holes += [(start, end) for start, end, talkers, _ in coverage(reference, ()) if talkers > 1]
 
-    # As in md-eval, speakers are paired over the whole UEM, collars and overlap included.
-    evaluated = _Comparison(without(uem), reference, hypothesis)
-    scored = _Comparison(without(uem, holes), reference, hypothesis) if holes else evaluated
+    # As in md-eval, speakers are paired over the whole region, collars and overlap included.
+    evaluated = _Comparison(region, reference, hypothesis)
+    scored = _Comparison(without(region, holes), reference, hypothesis) if holes else evaluated
     miss = false_alarm = detected = 0.0
     for start, end, spoken, found in coverage(scored.reference, scored.hypothesis):
         if end - start > TOLERANCE:

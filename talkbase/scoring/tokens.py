@@ -2,12 +2,13 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from talkbase.errors import InputError
 from talkbase.scoring.normalizers import Normalizer
+from talkbase.scoring.timeline import Span
 from talkbase.transcript import Segment, Transcript
 
 
@@ -25,13 +26,16 @@ class Utterance(NamedTuple):
 Streams = dict[str, list[Token]]
 
 
-def tokenize(transcript: Transcript, normalizer: Normalizer) -> list[Utterance]:
-    """One utterance for each segment that keeps a token. A speaker's words are normalized as one text."""
+def tokenize(transcript: Transcript, normalizer: Normalizer, unscored: Sequence[Span] = ()) -> list[Utterance]:
+    """One utterance for each segment that keeps a token. A speaker's words are normalized as one text.
+
+    Words whose middle lies in an `unscored` stretch are left out.
+    """
     spoken: dict[str, list[tuple[int, Token]]] = defaultdict(list)
     for index, segment in enumerate(transcript.segments):
         if not -math.inf < segment.start <= segment.end < math.inf:
             raise InputError(f"{transcript.recording}: cannot score a segment from {segment.start} to {segment.end} s")
-        spoken[segment.speaker] += [(index, word) for word in _timed_words(segment)]
+        spoken[segment.speaker] += [(index, word) for word in _timed_words(segment) if not _lies_in(word, unscored)]
 
     utterances = [Utterance(segment.speaker, []) for segment in transcript.segments]
     for words in spoken.values():
@@ -48,21 +52,23 @@ def by_speaker(utterances: Iterable[Utterance]) -> Streams:
     return streams
 
 
-def _timed_words(segment: Segment) -> list[Token]:
-    """The words of the segment's text, with the times of `segment.words` where those spell the same text.
+def _lies_in(word: Token, stretches: Sequence[Span]) -> bool:
+    return any(start <= (word.start + word.end) / 2 < end for start, end in stretches)
 
-    They are matched by character, because a recognizer may time "$3.50" as the two words "$3" and ".50".
+
+def _timed_words(segment: Segment) -> list[Token]:
+    """The words of the segment's text, with the times of `segment.words` where those can be matched to them.
+
+    They are matched by character first, because a recognizer may time "$3.50" as the two words "$3" and ".50".
     """
     texts = segment.text.split() or [text for word in segment.words for text in word.text.split()]
     pieces = [piece for word in segment.words for piece in _spread(word.text.split(), word.start, word.end)]
-    if "".join(texts) != "".join(piece.text for piece in pieces):
-        return _spread(texts, segment.start, segment.end) if len(texts) != len(pieces) else _retitled(pieces, texts)
-    at = [piece for piece in pieces for _ in piece.text]
-    return [Token(text, at[first].start, at[last - 1].end) for text, (first, last) in _offsets(texts)]
-
-
-def _retitled(pieces: list[Token], texts: list[str]) -> list[Token]:
-    return [piece._replace(text=text) for piece, text in zip(pieces, texts, strict=True)]
+    if "".join(texts) == "".join(piece.text for piece in pieces):
+        at = [piece for piece in pieces for _ in piece.text]
+        return [Token(text, at[first].start, at[last - 1].end) for text, (first, last) in _offsets(texts)]
+    if len(texts) == len(pieces):
+        return [piece._replace(text=text) for piece, text in zip(pieces, texts, strict=True)]
+    return _spread(texts, segment.start, segment.end)
 
 
 def _spread(texts: list[str], start: float, end: float) -> list[Token]:

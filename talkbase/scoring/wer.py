@@ -1,12 +1,13 @@
 """Word error rates of transcripts with several speakers."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from importlib.util import find_spec
 
 from talkbase.errors import OptionError, TalkoverError
 from talkbase.scoring.normalizers import NORMALIZERS
 from talkbase.scoring.report import Report, notes_on
+from talkbase.scoring.timeline import Span
 from talkbase.scoring.tokens import Utterance, by_speaker, tokenize
 from talkbase.scoring.word_errors import TranscriptErrors, WordErrors
 from talkbase.transcript import Transcript
@@ -20,21 +21,28 @@ def score_transcripts(
     metrics: Collection[str] = METRICS,
     normalizer: str = "english",
     collar: float = 5.0,
+    unscored: Mapping[str, Sequence[Span]] | None = None,
 ) -> Report[TranscriptErrors]:
-    """Score every recording that either mapping names. `collar` is tcpWER's tolerance, in seconds on each side."""
+    """Score every recording that either mapping names.
+
+    `collar` is tcpWER's tolerance, in seconds on each side. Words in the stretches of `unscored` count on neither side.
+    """
     _check_options(metrics, normalizer, collar)
     _check_installed()
     normalize = NORMALIZERS[normalizer]()
     metrics = [metric for metric in METRICS if metric in metrics]
     recordings, bounded = {}, []
     for name in sorted({*reference, *hypothesis}):
-        spoken, found = (tokenize(side.get(name, Transcript(name, 0.0)), normalize) for side in (reference, hypothesis))
+        transcripts = (side.get(name, Transcript(name, 0.0)) for side in (reference, hypothesis))
+        spoken, found = (tokenize(each, normalize, (unscored or {}).get(name, ())) for each in transcripts)
         results = {metric: _errors(metric, spoken, found, collar) for metric in metrics}
         recordings[name] = TranscriptErrors({metric: errors for metric, (errors, _) in results.items()})
         if not all(exact for _, exact in results.values()):
             bounded.append(name)
 
     protocol: dict[str, str | float] = {"normalizer": normalize.description}
+    if unscored:
+        protocol["scored_region"] = "the whole recording, less what the reference marks as unscored"
     if "wer" in metrics:
         protocol["wer_order"] = "segments by start time"
     if "tcpwer" in metrics:
