@@ -23,6 +23,8 @@ def read(path: Path) -> dict[str, Transcript]:
 
 def _parse(fields: list[str], start: float, end: float) -> tuple[str, str, Word]:
     recording, channel, _, _, text, confidence, _, speaker = fields + [""] * (len(_LAYOUT.columns) - len(fields))
+    if not text:
+        raise ValueError("the word is missing")
     word = Word(text, start, end, _confidence(confidence))
     return as_field(recording), channel if speaker.upper() in _ABSENT else speaker, word
 

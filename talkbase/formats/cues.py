@@ -25,7 +25,7 @@ class Cue:
 
 def cues_of(transcript: Transcript, label_in_text: bool) -> list[Cue]:
     """The cues by start. With `label_in_text`, the first line leaves room for "Speaker: "."""
-    cues = []
+    cues: list[Cue] = []
     for segment in transcript.segments:
         speaker = one_line(segment.speaker)
         indent = min(width(speaker) + 2, LINE_WIDTH // 2) if label_in_text else 0

@@ -9,6 +9,7 @@ from talkbase.errors import InputError
 from talkbase.formats import seglst
 from talkbase.formats.documents import Schema, Seconds, checked, read_json, render_json
 from talkbase.formats.source import OtherDocumentError, check_order
+from talkbase.formats.table import recording_of
 from talkbase.transcript import Segment, Transcript, Word
 from talkbase.turns import Turn
 
@@ -53,13 +54,13 @@ def read(path: Path) -> dict[str, Transcript]:
     document = read_json(path)
     if isinstance(document, list):
         return seglst.from_list(path, document)
-    version = document.get("format") if isinstance(document, dict) else None
-    if isinstance(version, int) and version > VERSION:
-        raise InputError(
-            f"{path}: written in format {version}, and this release reads up to {VERSION}; upgrade talkover"
-        )
-    if not isinstance(document, dict) or "segments" not in document:
+    if not isinstance(document, dict) or not (
+        "segments" in document or document.get("recording") == recording_of(path)
+    ):
         raise OtherDocumentError(f"{path}: neither a Talkover transcript, which has `segments`, nor a SegLST list")
+    version = document.get("format")
+    if isinstance(version, int) and version > VERSION:
+        raise InputError(f"{path}: is in format {version}, and this release reads up to {VERSION}; upgrade talkover")
     found = checked(path, document, TypeAdapter(_Transcript))
     segments = tuple(
         Segment(s.speaker, s.start, s.end, s.text, tuple(Word(w.text, w.start, w.end, w.confidence) for w in s.words))

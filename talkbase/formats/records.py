@@ -18,7 +18,7 @@ _DELIMITER = re.compile(r"[ ,;|]")
 _EMPTY_ROW = ' \t\xa0,;|"'
 _COMMENT = (";", "#", '";', '"#')
 _SPLIT_DECIMALS = re.compile(r"([^,\s]+,){3}\d+,\d+,\d+(,|$)")
-_NUMBER_LIKE = re.compile(r"[-+]?([.,]?\d[\d.,:]*(e[-+]?\d+|\w{0,2})|nan|inf)", re.IGNORECASE)
+_NUMBER_LIKE = re.compile(r"[-+]?([.,]?\d(\d{0,2}(\s\d{3})+)?[\d.,:]*(e[-+]?\d+|\w{0,2})|nan|inf)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,8 @@ def read_records(path: Path, layout: Layout, parse: Callable[[list[str], float, 
         try:
             if not layout.holds(len(fields)):
                 raise ValueError(f"found {len(fields)} fields, expected: {' '.join(layout.columns)}")
+            if not all(fields[:at]):
+                raise ValueError(f"the {layout.columns[fields.index('')]} is missing")
             start, end = seconds(fields[at], "start"), seconds(fields[at + 1], second)
             times = fields[at] + fields[at + 1]
             points, commas = points or "." in times, commas or "," in times
@@ -76,8 +78,8 @@ def _rows(path: Path, layout: Layout) -> list[tuple[int, list[str]]]:
         rows.append((number, _split(line, layout) if _NOT_PLAIN.search(line) else line.split()))
     for index, (_, fields) in enumerate(rows[: _MOST_HEADING_LINES + 1]):
         if layout.fits(fields) or _is_damaged_record(fields, rows[index + 1 : index + 2], layout):
-            for number, heading in rows[:index]:
-                _check_header(path, number, heading, layout)
+            if index:
+                _check_header(path, *rows[index - 1], layout)
             return rows[index:]
     return rows
 
@@ -91,14 +93,14 @@ def _is_damaged_record(fields: list[str], following: list[tuple[int, list[str]]]
 
 
 def _check_header(path: Path, number: int, fields: list[str], layout: Layout) -> None:
-    """Refuse a header that puts a time in another column than the format does."""
-    if not layout.holds(len(fields)):
+    """Refuse a header that promises other columns than the format has."""
+    names = [field.lower().removesuffix("time").rstrip("_ ") for field in fields]
+    known = {*layout.columns, "end", "duration"}
+    if len(known.intersection(names)) < 3:
         return
-    for field, column in zip(fields, layout.columns, strict=False):
-        named = field.lower().removesuffix("time").rstrip("_ ")
-        if named in ("start", "end", "duration") and named != column:
-            cause = f"the header has {field!r} in the place of {column}; expected: {' '.join(layout.columns)}"
-            raise line_error(path, number, cause)
+    misplaced = any(name in known and name != column for name, column in zip(names, layout.columns, strict=False))
+    if misplaced or "text" in names[:-1]:
+        raise line_error(path, number, f"the header's columns are not the format's: {' '.join(layout.columns)}")
 
 
 def _split(line: str, layout: Layout) -> list[str]:

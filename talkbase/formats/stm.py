@@ -28,8 +28,6 @@ def read_unscored(path: Path) -> dict[str, list[tuple[float, float]]]:
 
 
 def _parse(fields: list[str], start: float, end: float) -> tuple[str, Segment]:
-    if not fields[2]:
-        raise ValueError("the third field names no speaker")
     text = one_line(" ".join(fields[5:]))
     if label := _LABEL.match(text):
         text = text[label.end() :]
