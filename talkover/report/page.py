@@ -32,6 +32,7 @@ def write_page(transcript: Transcript, signal: Signal, path: Path) -> None:
         "duration": signal.duration,
         "outline": _base64(sound.outline(peaks).tobytes()),
         "outlineRate": sound.PEAKS_PER_SECOND,
+        "audioDelay": sound.MP3_DELAY,
         "names": [],
     }
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)

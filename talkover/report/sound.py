@@ -1,6 +1,5 @@
 """What a page holds of the audio: its outline to draw, and a compressed copy to play."""
 
-import tempfile
 from collections.abc import Iterator
 from itertools import chain
 
@@ -11,13 +10,14 @@ from numpy.typing import NDArray
 from talkbase.signal import RATE, Samples, Signal, to_samples
 
 PEAKS_PER_SECOND = 50
+MP3_DELAY = 1105 / RATE  # of LAME and the decoder together
 
 _HEADROOM = 0.9
-_PIECE_BYTES = 3 << 17
 _SHORTEST_SECONDS = 0.5  # browsers recognise MP3 by several frames in a row
 
 # At a constant bit rate with no reservoir, each frame's place follows from its time and it needs no bytes of
-# another, so a seek is exact. LAME's quality level 7 is the fastest.
+# another, so a seek lands within a frame. The stream has no Xing header: with one, Chromium's seeks drift by
+# 100 ms from start to end. LAME's quality level 7 is as fast as any.
 _MP3_OPTIONS = {"b": "32000", "reservoir": "0", "compression_level": "7"}
 
 
@@ -39,21 +39,16 @@ def playback_gain(peaks: Samples) -> float:
 
 
 def encode_mp3(signal: Signal, gain: float) -> Iterator[bytes]:
-    """The signal as one MP3 file, in pieces."""
+    """The signal as one MP3 stream, in pieces. It plays `MP3_DELAY` seconds late."""
+    encoder = av.CodecContext.create("libmp3lame", "w")
+    assert isinstance(encoder, av.AudioCodecContext)
+    encoder.sample_rate, encoder.layout, encoder.format, encoder.options = RATE, "mono", "fltp", dict(_MP3_OPTIONS)
     padding = np.zeros(to_samples(max(_SHORTEST_SECONDS - signal.duration, 0)), np.float32)
-    # The muxer seeks back to record the length and the encoder's delay, so it needs a file.
-    with tempfile.TemporaryFile() as file:
-        with av.open(file, "w", format="mp3", options={"id3v2_version": "0"}) as container:
-            stream = container.add_stream("libmp3lame", rate=RATE, layout="mono", format="fltp", options=_MP3_OPTIONS)
-            position = 0
-            for block in filter(len, chain(signal.blocks(), [padding])):
-                frame = av.AudioFrame.from_ndarray(np.clip(block * gain, -1, 1)[None], format="fltp", layout="mono")
-                frame.sample_rate, frame.pts = RATE, position
-                position += len(block)
-                container.mux(stream.encode(frame))
-            container.mux(stream.encode(None))
-        file.seek(0)
-        yield from iter(lambda: file.read(_PIECE_BYTES), b"")
+    for block in filter(len, chain(signal.blocks(), [padding])):
+        frame = av.AudioFrame.from_ndarray(np.clip(block * gain, -1, 1)[None], format="fltp", layout="mono")
+        frame.sample_rate = RATE
+        yield b"".join(map(bytes, encoder.encode(frame)))
+    yield b"".join(map(bytes, encoder.encode(None)))
 
 
 def _loudest(peaks: Samples) -> float:

@@ -61,6 +61,7 @@ function connectControls({ player, reader, search, timeline }) {
   byId("position").max = duration;
   byId("position").oninput = (event) => player.seek(event.target.valueAsNumber);
   byId("length").textContent = clock(duration);
+  byId("now").style.minWidth = `${clock(duration).length - 0.5}ch`;
   player.addEventListener("time", showTime);
   showTime();
 

@@ -49,7 +49,7 @@ const totalTime = (spans) => spans.reduce((sum, span) => sum + span.end - span.s
 
 /** A segment's words, each with the `gap` before it in the text: a blank, or nothing in scripts that have none. */
 function spacedWords({ text, start, end, words }) {
-  if (!words?.length) return [{ text, start, end, gap: "" }];
+  if (!words.length) return [{ text, start, end, gap: "" }];
   let cursor = 0;
   return words.map((word) => {
     const at = text.indexOf(word.text, cursor);
@@ -62,6 +62,6 @@ function spacedWords({ text, start, end, words }) {
 
 const passages = transcript.segments.map((segment) => ({
   ...segment,
-  timed: segment.words?.length > 0,
+  timed: segment.words.length > 0,
   words: spacedWords(segment),
 }));

@@ -10,7 +10,7 @@ class Player extends EventTarget {
     const audio = this.#audio;
     audio.onloadedmetadata = () => {
       byId("play").disabled = false;
-      if (this.time) audio.currentTime = this.time;
+      if (this.time) this.seek(this.time);
     };
     audio.onplay = audio.onpause = () => {
       byId("play").ariaLabel = this.playing ? "Pause" : "Play";
@@ -47,7 +47,7 @@ class Player extends EventTarget {
 
   seek(time) {
     this.time = clamp(time, 0, duration);
-    if (this.#audio.readyState) this.#audio.currentTime = this.time;
+    if (this.#audio.readyState) this.#audio.currentTime = this.time + data.audioDelay;
     this.dispatchEvent(new Event("seek"));
     this.dispatchEvent(new Event("time"));
   }
@@ -61,7 +61,7 @@ class Player extends EventTarget {
     cancelAnimationFrame(this.#frame);
     if (this.playing) this.#frame = requestAnimationFrame(() => this.#tick());
     if (!this.#audio.readyState) return;
-    this.time = Math.min(this.#audio.currentTime, duration);
+    this.time = clamp(this.#audio.currentTime - data.audioDelay, 0, duration);
     this.dispatchEvent(new Event("time"));
   }
 }

@@ -65,7 +65,7 @@ class Plot {
     let drawn = -Infinity;
     for (let i = Math.max(lastStarted(spans, this.start), 0); spans[i]?.start <= this.start + this.span; i++) {
       const left = Math.max(this.x(spans[i].start), -8);
-      const right = Math.max(Math.min(this.x(spans[i].end ?? 0), this.width + 8), left + narrowest);
+      const right = Math.max(Math.min(this.x(spans[i].end), this.width + 8), left + narrowest);
       if (right < drawn + narrowest / 2) continue;
       drawn = right;
       context.beginPath();

@@ -3,6 +3,7 @@
 class Reader {
   static UNSURE_BELOW = 0.5;
   static CHARACTERS_PER_LINE = 80;
+  static PASSAGES_PER_SHEET = 25;
   static TOLERANCE = 0.002; // browsers round the position that they were given
 
   #scroller = byId("reader");
@@ -15,7 +16,9 @@ class Reader {
 
   constructor(player, speakers) {
     Object.assign(this, { player, speakers });
-    for (const passage of passages) byId("passages").append(this.#render(passage));
+    for (let first = 0; first < passages.length; first += Reader.PASSAGES_PER_SHEET) {
+      byId("passages").append(this.#renderSheet(passages.slice(first, first + Reader.PASSAGES_PER_SHEET)));
+    }
     this.#label();
     speakers.addEventListener("change", () => this.#label());
     player.addEventListener("seek", () => this.#setFollowing(true));
@@ -36,6 +39,14 @@ class Reader {
     this.#scrollTo(node);
   }
 
+  /** The browser lays out only the sheets in sight, and takes the others' heights from `--lines`. */
+  #renderSheet(run) {
+    const sheet = element("div", { className: "sheet" }, ...run.map((passage) => this.#render(passage)));
+    const lines = run.reduce((sum, { text }) => sum + Math.ceil(text.length / Reader.CHARACTERS_PER_LINE), 0);
+    sheet.style.setProperty("--lines", lines);
+    return sheet;
+  }
+
   #render(passage) {
     const text = element("p", { dir: "auto" });
     for (const word of passage.words) {
@@ -51,7 +62,6 @@ class Reader {
     this.#starts.set(time, passage.start);
     const className = passage.timed ? "passage" : "passage untimed";
     passage.node = element("div", { className }, element("bdi", { className: "name" }), time, text);
-    passage.node.style.setProperty("--lines", Math.ceil(passage.text.length / Reader.CHARACTERS_PER_LINE));
     return passage.node;
   }
 
@@ -100,10 +110,10 @@ class Reader {
   #scrollTo(node) {
     const depth = this.#depthOf(node);
     if (depth >= 0 && depth < 0.8) return;
-    // Passages out of sight have estimated heights, which would make a long glide miss its aim.
+    // Sheets out of sight have estimated heights, which would make a long glide miss its aim.
     const glide = depth > 0 && depth < 1 && !matchMedia("(prefers-reduced-motion)").matches;
     this.#scrolledAt = performance.now();
-    node.scrollIntoView({ block: "start", behavior: glide ? "smooth" : "instant" });
+    node.scrollIntoView({ block: "center", behavior: glide ? "smooth" : "instant" });
   }
 
   #watchScrolling() {

@@ -54,7 +54,7 @@ class Search extends EventTarget {
         for (const word of passage.words) {
           const text = Search.fold(word.text).trim();
           if (!text) continue;
-          add(Search.fold(word.gap));
+          add(word.gap && " ");
           entries.push({ start: length, word });
           add(text);
         }
@@ -72,8 +72,9 @@ class Search extends EventTarget {
     const phrase = Search.fold(query).replace(/ +/g, " ").trim();
     this.matches = [];
     for (let at = phrase ? text.indexOf(phrase) : -1; at >= 0; at = text.indexOf(phrase, at + phrase.length)) {
-      const span = entries.slice(lastStarted(entries, at), lastStarted(entries, at + phrase.length - 1) + 1);
-      this.matches.push({ start: span[0].word.start, nodes: span.map((entry) => entry.word.node) });
+      const [first, last] = [at, at + phrase.length - 1].map((offset) => lastStarted(entries, offset));
+      const words = entries.slice(Math.max(first, 0), last + 1).map((entry) => entry.word);
+      this.matches.push({ start: words[0].start, end: words.at(-1).end, nodes: words.map((word) => word.node) });
     }
     this.matches.sort((a, b) => a.start - b.start);
     this.#matchNodes = moveClass("match", this.#matchNodes, this.matches.flatMap((match) => match.nodes));

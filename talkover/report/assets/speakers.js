@@ -58,6 +58,10 @@ class Legend {
   constructor(speakers) {
     this.speakers = speakers;
     speakers.addEventListener("change", () => this.#show());
+    byId("passages").addEventListener("click", ({ target }) => {
+      const row = speakers.lanes.findIndex((lane) => lane.name === target.closest(".name")?.textContent);
+      byId("speakers").children[row]?.firstChild.focus();
+    });
     this.#show();
   }
 
@@ -77,7 +81,7 @@ class Legend {
 
     const shared = element("span", { className: "talk" }, clock(Math.ceil(totalTime(overlap))));
     byId("overlap").replaceChildren(...(overlap.length ? ["Overlap", shared] : []));
-    const words = transcript.segments.reduce((sum, segment) => sum + (segment.words?.length ?? 0), 0);
+    const words = passages.every((passage) => passage.timed) && passages.flatMap((passage) => passage.words).length;
     const facts = [clock(duration), counted(lanes.length, "speaker"), words && counted(words, "word")];
     byId("summary").textContent = facts.filter(Boolean).join(" · ");
   }

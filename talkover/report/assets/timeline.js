@@ -32,9 +32,7 @@ class Timeline {
   redraw() {
     const map = new Plot(byId("map"), 0, this.#whole);
     map.spans([{ start: 0, end: this.#whole }], map.colour("line"), 10, 8);
-    const lanes = this.speakers.lanes;
-    const turnsInOrder = lanes.flatMap((lane) => lane.spans.map((span) => [span, Plot.laneColour(lane)]));
-    for (const [span, colour] of turnsInOrder.sort(([a], [b]) => a.start - b.start)) map.spans([span], colour, 10, 8);
+    for (const lane of this.speakers.lanes) map.spans(lane.spans, Plot.laneColour(lane), 10, 8, { narrowest: 0.1 });
     map.spans(this.search.matches, map.colour("mark"), 2, 6, { narrowest: 2 });
     this.#draw();
   }
