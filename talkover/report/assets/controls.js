@@ -11,7 +11,8 @@ function connectControls({ player, reader, search, timeline }) {
 
   /** Going back restarts the passage, unless it has only just begun. */
   function stepPassage(direction) {
-    const index = direction > 0 ? lastStarted(passages, player.time + 0.01) + 1 : lastStarted(passages, player.time - 0.7);
+    const index =
+      direction > 0 ? lastStarted(passages, player.time + 0.01) + 1 : lastStarted(passages, player.time - 0.7);
     if (index < passages.length) player.seek(passages[index]?.start ?? 0);
   }
 
@@ -67,9 +68,11 @@ function connectControls({ player, reader, search, timeline }) {
 
   addEventListener("keydown", (event) => {
     const action = keys[event.key?.toLowerCase()];
-    const shortcut = event.metaKey || (event.ctrlKey && !event.altKey) || (event.altKey && event.key.startsWith("Arrow"));
+    const shortcut =
+      event.metaKey || (event.ctrlKey && !event.altKey) || (event.altKey && event.key.startsWith("Arrow"));
     const own = { " ": "button", ArrowUp: "select", ArrowDown: "select" }[event.key];
-    if (!action || shortcut || event.target.matches("input:not([type=range])") || (own && event.target.matches(own))) return;
+    if (!action || shortcut || event.target.matches("input:not([type=range])") || (own && event.target.matches(own)))
+      return;
     event.preventDefault();
     action();
   });

@@ -30,6 +30,7 @@ const pad = (number) => String(Math.floor(number)).padStart(2, "0");
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 function clock(seconds) {
-  const minutes = seconds < 3600 ? Math.floor(seconds / 60) : `${Math.floor(seconds / 3600)}:${pad((seconds / 60) % 60)}`;
+  const minutes =
+    seconds < 3600 ? Math.floor(seconds / 60) : `${Math.floor(seconds / 3600)}:${pad((seconds / 60) % 60)}`;
   return `${minutes}:${pad(seconds % 60)}`;
 }

@@ -3,7 +3,8 @@
 function connectExport(speakers, blankPage) {
   const renamed = (item) => ({ ...item, speaker: speakers.nameOf(item.speaker) });
   const oneLine = (text) => text.trim().replace(/\s+/g, " ");
-  const cues = () => data.cues.map(([speaker, timing, text]) => ({ name: oneLine(speakers.nameOf(speaker)), timing, text }));
+  const cues = () =>
+    data.cues.map(([speaker, timing, text]) => ({ name: oneLine(speakers.nameOf(speaker)), timing, text }));
 
   const formats = {
     json() {
@@ -33,7 +34,10 @@ function connectExport(speakers, blankPage) {
 
     vtt() {
       const escape = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-      return ["WEBVTT\n\n", ...cues().map(({ name, timing, text }) => `${timing}\n<v ${escape(name)}>${escape(text)}</v>\n\n`)];
+      return [
+        "WEBVTT\n\n",
+        ...cues().map(({ name, timing, text }) => `${timing}\n<v ${escape(name)}>${escape(text)}</v>\n\n`),
+      ];
     },
 
     html() {
@@ -42,7 +46,12 @@ function connectExport(speakers, blankPage) {
       page.querySelector("#data").textContent = content.replaceAll("<", "\\u003c");
       const markup = page.outerHTML;
       const end = markup.lastIndexOf("</body>");
-      return ["<!doctype html>\n", markup.slice(0, end), ...Player.pieces().map((piece) => piece.outerHTML), markup.slice(end)];
+      return [
+        "<!doctype html>\n",
+        markup.slice(0, end),
+        ...Player.pieces().map((piece) => piece.outerHTML),
+        markup.slice(end),
+      ];
     },
   };
 

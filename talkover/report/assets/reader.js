@@ -86,7 +86,11 @@ class Reader {
     const time = this.player.time + Reader.TOLERANCE;
     const wordOf = (passage) => passage.words[Math.max(lastStarted(passage.words, time), 0)].node;
     const current = passages.filter((passage) => passage.start <= time && time < passage.end);
-    this.#currentPassages = moveClass("current", this.#currentPassages, current.map((passage) => passage.node));
+    this.#currentPassages = moveClass(
+      "current",
+      this.#currentPassages,
+      current.map((passage) => passage.node),
+    );
     this.#currentWords = moveClass("current", this.#currentWords, current.map(wordOf));
 
     const leading = current[0] ?? passages[Math.max(lastStarted(passages, time), 0)];

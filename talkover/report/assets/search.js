@@ -77,7 +77,11 @@ class Search extends EventTarget {
       this.matches.push({ start: words[0].start, end: words.at(-1).end, nodes: words.map((word) => word.node) });
     }
     this.matches.sort((a, b) => a.start - b.start);
-    this.#matchNodes = moveClass("match", this.#matchNodes, this.matches.flatMap((match) => match.nodes));
+    this.#matchNodes = moveClass(
+      "match",
+      this.#matchNodes,
+      this.matches.flatMap((match) => match.nodes),
+    );
     this.#choose(0);
     this.dispatchEvent(new Event("change"));
   }

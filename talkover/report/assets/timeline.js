@@ -53,7 +53,9 @@ class Timeline {
     const plot = new Plot(byId("lanes"), this.#start, this.#span);
     if (!plot.width) return;
     const { lanes, overlap } = this.speakers;
-    const [wave, pitch] = ["--wave", "--lane"].map((name) => parseFloat(getComputedStyle(this.#plot).getPropertyValue(name)));
+    const [wave, pitch] = ["--wave", "--lane"].map((name) =>
+      parseFloat(getComputedStyle(this.#plot).getPropertyValue(name)),
+    );
     plot.ruler();
     plot.spans(overlap, plot.colour("overlap"), Plot.RULER_HEIGHT, plot.height, { narrowest: 0.1 });
     plot.waveform(wave - 4, this.speakers);
@@ -119,7 +121,8 @@ class Timeline {
   #wheel(event) {
     const sideways = event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY);
     if (event.ctrlKey || event.metaKey) this.zoom(2 ** (-clamp(event.deltaY, -30, 30) / 50), this.#timeAt(event));
-    else if (sideways) this.#view(this.#start + ((event.deltaX || event.deltaY) / this.#width) * this.#span, this.#span);
+    else if (sideways)
+      this.#view(this.#start + ((event.deltaX || event.deltaY) / this.#width) * this.#span, this.#span);
     else return;
     event.preventDefault();
   }
