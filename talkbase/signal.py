@@ -12,12 +12,28 @@ from numpy.typing import NDArray
 Samples = NDArray[np.float32]
 
 RATE = 16_000
-_BYTES_IN_MEMORY = 64 << 20
+SILENT_DB = -200.0
+_BYTES_IN_MEMORY = 32 << 20
 
 
 def to_samples(seconds: float, rate: float = RATE) -> int:
     """The one rule that turns a time into a sample or frame number."""
     return round(seconds * rate)
+
+
+def frame_levels(samples: Samples, frame: float) -> Samples:
+    """(..., sample) to the power in dB of (..., frame), each without its mean. A last short frame is filled."""
+    size = to_samples(frame)
+    padded = np.pad(samples, [(0, 0)] * (samples.ndim - 1) + [(0, -samples.shape[-1] % size)], mode="edge")
+    power = padded.reshape(*samples.shape[:-1], -1, size).var(axis=-1, dtype=np.float64)
+    return np.maximum(10 * np.log10(power + 1e-30), SILENT_DB).astype(np.float32)
+
+
+def runs(mask: NDArray[np.bool_], bridge: int = 0) -> NDArray[np.intp]:
+    """The first and one-past-last index of each stretch of true values, joined over gaps of up to `bridge`."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    gaps = edges[1:-1].reshape(-1, 2)
+    return np.concatenate([edges[:1], gaps[gaps[:, 1] - gaps[:, 0] > bridge].ravel(), edges[1:][-1:]]).reshape(-1, 2)
 
 
 class Spool:

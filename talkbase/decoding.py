@@ -1,0 +1,126 @@
+"""From the bytes of a media file to samples on the file's own time line."""
+
+import logging
+import os
+from collections.abc import Iterator
+from itertools import chain, groupby
+from typing import IO, NamedTuple
+
+import av
+import numpy as np
+
+from talkbase.errors import InputError
+from talkbase.signal import Samples, to_samples
+
+log = logging.getLogger(__name__)
+
+_BLOCK = 1 << 16
+_SHORTEST_GAP, _LONGEST_GAP = 0.1, 3600.0  # seconds; smaller jumps are jitter, and larger ones a reset clock
+_UNKNOWN_RIFF_SIZE = 0x7F00_0000  # programs that write to a pipe state a size of this or more
+_LENGTH_IS_GUESSED = {"aac", "ac3", "amr", "eac3", "mpeg", "mpegts"}
+
+
+class Block(NamedTuple):
+    """(channel, sample) audio at the rate of its source."""
+
+    samples: Samples
+    rate: int
+
+
+def decode(file: IO[bytes], source: str) -> Iterator[Block]:
+    """All that decodes of the file's main audio stream. Damage is logged with its time."""
+    surplus = _bytes_past_riff_size(file)
+    # With no protocol allowed, a playlist cannot open other files or addresses.
+    options = {"protocol_whitelist": "none", "ignore_length": str(int(surplus > 0))}
+    try:
+        with av.open(file, "r", container_options=options, metadata_errors="replace") as container:
+            stream = container.streams.best("audio")
+            if not isinstance(stream, av.AudioStream):
+                raise InputError(f"{source}: has no audio stream")
+            faults: list[float] = []
+            seconds = 0.0
+            for block in _uniform(_frames(container, stream, faults)):
+                seconds += block.samples.shape[1] / block.rate
+                yield block
+            stated = _stated_duration(container, stream)
+    except av.FFmpegError as error:
+        raise InputError(f"{source}: not audio that can be decoded ({error.strerror})") from error
+    if not seconds:
+        return
+    if inner := [time for time in faults if time < seconds - 1]:
+        log.warning("%s: %d damaged packets were skipped, the first at %.2f s", source, len(inner), inner[0])
+    if surplus < 0 or len(faults) > len(inner):
+        log.warning("%s: the file is cut off or damaged at %.2f s; everything before that is used", source, seconds)
+    elif stated > seconds + 1:
+        log.warning("%s: ends at %.2f s, not %.2f s as its header implies; it may be cut off", source, seconds, stated)
+
+
+def _bytes_past_riff_size(file: IO[bytes]) -> int:
+    """How far a WAV file runs past the size in its header, which a crashed recorder leaves out of date.
+
+    ffmpeg says nothing either way: it drops the surplus, and takes a shortfall for the end.
+    """
+    header = file.read(8)
+    stated = 8 + int.from_bytes(header[4:], "little")
+    surplus = 0
+    if header.startswith(b"RIFF") and stated < _UNKNOWN_RIFF_SIZE:
+        file.seek(stated)
+        if file.read(3).upper() not in (b"ID3", b"TAG", b"LIS"):
+            surplus = file.seek(0, os.SEEK_END) - stated
+    file.seek(0)
+    return surplus if abs(surplus) > 64 else 0  # some writers miscount their own header
+
+
+def _stated_duration(container: av.container.InputContainer, stream: av.AudioStream) -> float:
+    if container.format.name in _LENGTH_IS_GUESSED:
+        return 0.0
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0.0
+
+
+def _frames(
+    container: av.container.InputContainer, stream: av.AudioStream, faults: list[float]
+) -> Iterator[av.AudioFrame]:
+    """The stream's frames, with silence where time stamps skip. The time of each fault is added to `faults`."""
+    origin, seconds = (container.start_time or 0) / av.time_base, 0.0
+    try:
+        for packet in container.demux(stream):
+            try:
+                frames = packet.decode()
+            except av.FFmpegError:
+                faults.append(seconds)
+                continue
+            for frame in frames:
+                gap = 0.0 if frame.time is None else frame.time - origin - seconds
+                if _SHORTEST_GAP < gap < _LONGEST_GAP:
+                    yield from _silence(to_samples(gap, frame.rate), frame)
+                    seconds += gap
+                elif abs(gap) >= _LONGEST_GAP:
+                    origin += gap
+                seconds += frame.samples / frame.rate
+                yield frame
+    except av.FFmpegError:
+        if not seconds:
+            raise
+        faults.append(seconds)
+
+
+def _silence(samples: int, like: av.AudioFrame) -> Iterator[av.AudioFrame]:
+    for first in range(0, samples, _BLOCK):
+        zeros = np.zeros((1, min(_BLOCK, samples - first) * like.layout.nb_channels), np.float32)
+        frame = av.AudioFrame.from_ndarray(zeros, format="flt", layout=like.layout)
+        frame.rate = like.rate
+        yield frame
+
+
+def _uniform(frames: Iterator[av.AudioFrame]) -> Iterator[Block]:
+    """Large float blocks with the first frame's rate and channels, also where joined files change them."""
+    first = next(frames, None)
+    if first is None:
+        return
+    for _, run in groupby(chain([first], frames), lambda frame: (frame.format.name, frame.layout.name, frame.rate)):
+        converter = av.AudioResampler("flt", first.layout, first.rate, frame_size=_BLOCK)
+        for frame in chain(run, [None]):
+            for block in converter.resample(frame):
+                yield Block(np.asarray(block.to_ndarray(), np.float32).reshape(block.samples, -1).T, first.rate)
