@@ -1,0 +1,1 @@
+"""Who spoke when: local EEND models on sliding windows, linked across the recording."""

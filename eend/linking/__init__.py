@@ -1,0 +1,1 @@
+"""One label per person: pieces of speech grouped across the whole recording."""

@@ -1,0 +1,129 @@
+"""Groups of pieces, summed up, and the evidence on whether two groups are one person."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from eend.pieces import Link, Pieces
+
+Floats = NDArray[np.float32]
+Indices = NDArray[np.intp]
+
+_FULL_WEIGHT = 1.5  # seconds; a shorter piece counts for less
+_OVERLAP_WEIGHT = 0.1  # an overlapped piece describes two voices
+_ENOUGH = 20.0  # pieces' worth of speech, past which more changes a group's evidence no further
+
+
+class Total(IntEnum):
+    """What is summed over a group's pieces."""
+
+    PIECES = 0
+    SECONDS = 1
+    SECONDS_ALONE = 2
+    WEIGHT = 3
+    SQUARED_WEIGHT = 4
+
+
+@dataclass(frozen=True)
+class Norms:
+    """How alike pieces are in this recording. They take the place of a threshold that would suit only some."""
+
+    same: float
+    """The mean similarity of pieces that run into each other."""
+    different: float
+    """That of pieces which the local model told apart."""
+    overall: float
+    """That of any two."""
+    contrast: float
+    """The share of the local model's opinions that say "different"."""
+
+
+@dataclass(frozen=True)
+class Groups:
+    """Sums over the pieces of each group. At first each piece is a group."""
+
+    voices: Floats
+    """(group, dimension): the weighted sum of unit vectors."""
+    totals: Floats
+    """(group, `Total`)."""
+    links: tuple[sparse.csr_array, ...]
+    """One (group, group) matrix for each `Link`."""
+    norms: Norms
+
+    @classmethod
+    def of(cls, pieces: Pieces, embeddings: Floats) -> "Groups":
+        seconds = np.diff(pieces.spans)[:, 0]
+        weights = np.clip(np.diff(pieces.cores)[:, 0] / _FULL_WEIGHT, 0.01, 1)
+        weights *= np.where(pieces.alone, 1, _OVERLAP_WEIGHT)
+        totals = np.column_stack([np.ones(len(pieces)), seconds, seconds * pieces.alone, weights, weights**2])
+        voices = (embeddings * weights[:, None]).astype(np.float32)
+
+        def similarity(link: Link, prior: float) -> tuple[float, float]:
+            mass = weights @ (pieces.links[link] @ weights)
+            return float((np.sum(voices * (pieces.links[link] @ voices)) + 2 * prior) / (mass + 2)), float(mass)
+
+        pairs = weights.sum() ** 2 - weights @ weights
+        overall = float((np.square(voices.sum(axis=0)).sum() - weights @ weights + 0.5) / (pairs + 1))
+        same, _ = similarity(Link.CONTINUES, 0.7)
+        different, apart = similarity(Link.DIFFERENT, 0.3)
+        _, together = similarity(Link.SAME, 0.7)
+        norms = Norms(same, different, overall, apart / (apart + together + 1))
+        return cls(voices, totals.astype(np.float32), pieces.links, norms)
+
+    def __len__(self) -> int:
+        return len(self.totals)
+
+    def take(self, chosen: Indices) -> "Groups":
+        links = tuple(link[chosen][:, chosen] for link in self.links)
+        return Groups(self.voices[chosen], self.totals[chosen], links, self.norms)
+
+    def joined(self, labels: Indices) -> "Groups":
+        """The larger groups that `labels`, numbered from 0, make of these."""
+        members = membership(labels)
+        links = tuple(members.T @ link @ members for link in self.links)
+        return Groups(members.T @ self.voices, members.T @ self.totals, links, self.norms)
+
+
+def membership(labels: Indices) -> sparse.csr_array:
+    """(item, label), 1 where the item has that label."""
+    ones = np.ones(len(labels), np.float32)
+    return sparse.csr_array((ones, (np.arange(len(labels)), labels)), shape=(len(labels), labels.max() + 1))
+
+
+@dataclass(frozen=True)
+class Side:
+    """One group of each pair that is to be judged. The leading axes of two sides broadcast together."""
+
+    energy: Floats
+    """(...): the squared length of the group's sum of vectors."""
+    totals: Floats
+    """(..., `Total`)."""
+
+    def traits(self, norms: Norms) -> Floats:
+        """(..., trait): the group's size first, then how well it is heard and how alike its own pieces are."""
+        pieces, seconds, alone, weight, squared = np.moveaxis(np.maximum(self.totals, 1e-4), -1, 0)
+        cohesion = (self.energy - squared + norms.same) / (np.maximum(weight**2 - squared, 0) + 1)
+        sizes = np.log(np.minimum([weight, seconds / _FULL_WEIGHT, pieces], _ENOUGH) + 0.05)
+        return np.stack([*sizes, weight / pieces, alone / seconds, cohesion, self.energy / weight**2], axis=-1)
+
+
+def evidence(left: Side, right: Side, products: Floats, links: Floats, norms: Norms) -> Floats:
+    """(..., clue) for pairs of groups, the same whichever comes first.
+
+    `products` (...) are the inner products of their sums of vectors, and `links` (..., `Link`) what joins them.
+    """
+    weights = [np.maximum(side.totals[..., Total.WEIGHT], 1e-4) for side in (left, right)]
+    ours, theirs = left.traits(norms), right.traits(norms)
+    lighter = (weights[0] <= weights[1])[..., None]
+    small, large = np.where(lighter, ours, theirs), np.where(lighter, theirs, ours)
+    similarity = products / (weights[0] * weights[1])
+    cosine = products / np.sqrt(np.maximum(left.energy * right.energy, 1e-12))
+    links = np.maximum(links, 0) / np.maximum(np.minimum(*weights) / _ENOUGH, 1)[..., None]
+    same, different = links[..., Link.SAME], links[..., Link.DIFFERENT]
+    clues = [similarity, cosine, (small[..., 5] + large[..., 5]) / 2 - similarity]
+    clues += [(same - different) / (same + different + 0.2)]
+    clues += [np.full_like(cosine, norm) for norm in (norms.same, norms.different, norms.overall, norms.contrast)]
+    return np.concatenate([small, large, np.log1p(4 * links), np.stack(clues, axis=-1)], axis=-1, dtype=np.float32)

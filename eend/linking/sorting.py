@@ -1,0 +1,45 @@
+"""Moving single pieces to the group that suits them best."""
+
+import numpy as np
+
+from eend.linking.groups import Floats, Groups, Indices, Side, Total, evidence, membership
+from eend.linking.merging import Verdict
+
+_ROUNDS = 2
+_PAIRS_AT_ONCE = 50_000
+
+
+def piece_clues(pieces: Groups, labels: Indices, chosen: Indices) -> tuple[Floats, np.ndarray]:
+    """(chosen piece, group, clue), with each piece taken out of its own group, and where that leaves none."""
+    members = membership(labels)
+    voices, totals = members.T @ pieces.voices, members.T @ pieces.totals
+    own = labels[chosen, None] == np.arange(len(voices))
+    energy = np.square(pieces.voices[chosen]).sum(axis=1, keepdims=True)
+    products = pieces.voices[chosen] @ voices.T - own * energy
+    rest = Side(
+        np.square(voices).sum(axis=1) - own * (2 * products + energy),
+        totals - own[..., None] * pieces.totals[chosen, None],
+    )
+    links = np.stack([(link[chosen] @ members).toarray() for link in pieces.links], axis=-1)
+    clues = evidence(Side(energy, pieces.totals[chosen, None]), rest, products, links, pieces.norms)
+    return clues, rest.totals[..., Total.PIECES] < 0.5
+
+
+def piece_odds(pieces: Groups, labels: Indices, chosen: Indices, judge: Verdict) -> Floats:
+    """(chosen piece, group): the log odds of belonging there. For a piece's own group of one they are even."""
+    odds = []
+    for part in np.array_split(chosen, 1 + len(chosen) * (labels.max() + 1) // _PAIRS_AT_ONCE):
+        clues, empty = piece_clues(pieces, labels, part)
+        odds.append(np.where(empty, 0, judge(clues)))
+    return np.concatenate(odds)
+
+
+def resort(pieces: Groups, labels: Indices, judge: Verdict) -> Indices:
+    """Move each piece to its likeliest group. Neighbours take turns, or two might swap for ever."""
+    labels = labels.copy()
+    for step in range(3 * _ROUNDS):
+        chosen = np.arange(step % 3, len(labels), 3)
+        if len(chosen):
+            labels[chosen] = piece_odds(pieces, labels, chosen, judge).argmax(axis=1)
+            labels = np.unique(labels, return_inverse=True)[1]
+    return labels

@@ -1,0 +1,1 @@
+"""Local EEND models: who is active in each frame of one window."""

@@ -1,0 +1,1 @@
+"""What every model needs: hub loading, checkpoints, features and speaker encoders."""

@@ -1,0 +1,64 @@
+"""Where models run, and how their batches share the cores."""
+
+import math
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from talkbase.errors import OptionError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_GPU_BATCH_FACTOR = 8
+
+
+@dataclass(frozen=True)
+class Compute:
+    device: torch.device
+    threads: int
+    """For each job."""
+    jobs: int = 1
+    """How many recordings are worked on at once."""
+
+    @classmethod
+    def choose(cls, device: str = "auto", threads: int | None = None, jobs: int = 1) -> "Compute":
+        """`auto` takes a GPU where there is one. The threads, by default one per core, are shared by up to `jobs`."""
+        if device == "auto":
+            device = "cuda" if torch.cuda.is_available() else "cpu"
+        kind, _, index = device.partition(":")
+        if device != "cpu" and (kind != "cuda" or not (index or "0").isdecimal()):
+            raise OptionError(f"unknown device {device!r}: use auto, cpu, cuda or cuda:N")
+        if kind == "cuda" and int(index or 0) >= torch.cuda.device_count():
+            raise OptionError(f"device {device!r} is not available: torch sees {torch.cuda.device_count()} GPUs")
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        threads = threads or cores or 1
+        jobs = max(count for count in range(1, min(jobs, threads) + 1) if threads % count <= threads // 8)
+        return cls(torch.device(device), threads // jobs, jobs)
+
+    @property
+    def workers(self) -> int:
+        """How many batches run at once."""
+        return self.threads if self.device.type == "cpu" else 1
+
+    def batches(self, items: NDArray[np.intp], size: int) -> list[NDArray[np.intp]]:
+        """Split `items` evenly, into batches of up to `size` on a CPU and more on a GPU, so that no worker idles."""
+        size *= 1 if self.device.type == "cpu" else _GPU_BATCH_FACTOR
+        count = min(len(items), self.workers * math.ceil(len(items) / size / self.workers))
+        return np.array_split(items, count) if count else []
+
+    def map(self, function: Callable[[Item], Result], batches: Sequence[Item]) -> list[Result]:
+        """Run inference on each batch, on one core each: these small models gain little from threads within one."""
+        before = torch.get_num_threads()
+        pool = ThreadPoolExecutor(self.workers, initializer=torch.set_num_threads, initargs=(1,))
+        try:
+            return list(pool.map(torch.inference_mode()(function), batches))
+        finally:
+            pool.shutdown(cancel_futures=True)
+            torch.set_num_threads(before)

@@ -1,0 +1,1 @@
+"""Simulated conversations, made from recordings of single readers."""

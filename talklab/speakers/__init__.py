@@ -1,0 +1,1 @@
+"""Speaker encoders, and the comparison of the voices that they describe."""

@@ -1,0 +1,46 @@
+"""What every speaker encoder offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from talkbase.signal import Samples, Signal
+from talklab.compute import Compute
+
+Vectors = NDArray[np.float32]
+
+_BATCH = 16  # clips at once on a CPU
+
+
+def unit(vectors: Vectors) -> Vectors:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))
+
+
+class SpeakerEncoder(ABC):
+    """Describes the voice in a clip by `dimension` numbers. A `VoiceSpace` makes descriptions comparable."""
+
+    name: str
+    dimension: int
+
+    @abstractmethod
+    def describe(self, clips: Sequence[Samples]) -> Vectors:
+        """(clip, dimension), for clips at 16 kHz of any level and of up to a few seconds."""
+
+    def describe_spans(
+        self,
+        signal: Signal,
+        spans: NDArray[np.float64],
+        compute: Compute,
+        advance: Callable[[float], None] = lambda share: None,
+    ) -> Vectors:
+        """(span, dimension), for the (span, 2) times in `signal`. Clips of like length share a batch."""
+        descriptions = np.zeros((len(spans), self.dimension), np.float32)
+
+        def run(batch: NDArray[np.intp]) -> None:
+            descriptions[batch] = self.describe([signal.read(start, end) for start, end in spans[batch]])
+            advance(len(batch) / len(spans))
+
+        compute.map(run, compute.batches(np.argsort(spans[:, 0] - spans[:, 1]), _BATCH))
+        return descriptions

@@ -1,0 +1,3 @@
+from talkover.cli import app
+
+app(prog_name="talkover")

@@ -1,0 +1,98 @@
+"""The recordings that files, folders and Kaldi data directories stand for."""
+
+import os
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from talkbase.audio import Recording, recording_id
+from talkbase.errors import InputError, TalkoverError
+from talkbase.kaldi import read_wav_scp
+
+_MEDIA = re.compile(
+    r"\.(3gp|aac|ac3|aif[cf]?|al|amr|ape|asf|au|avi|caf|flac|flv|gsm|m2ts|m4[abv]|mk[av]|mov|mp[234]|mpe?g|mts"
+    r"|og[agv]|opus|rf64|sph|spx|ts|ul|w64|wave?|web[am]|wm[av]|wv)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Input:
+    """`path` is None for the output of a command."""
+
+    recording: Recording
+    path: Path | None
+
+    @property
+    def size(self) -> int:
+        """The file's bytes, as a guess at the work."""
+        return self.path.stat().st_size if self.path and self.path.is_file() else 0
+
+
+def find_inputs(paths: Sequence[Path], allow_pipes: bool, fail: Callable[[Exception], None]) -> list[Input]:
+    """Each recording once, under an id of its own. `fail` is told of what cannot be used."""
+    found: dict[tuple[str, object], Input] = {}
+    for path in paths:
+        try:
+            for item in _expand(path, allow_pipes, fail):
+                found.setdefault((item.recording.id, os.path.realpath(item.path or path)), item)
+        except (TalkoverError, OSError) as error:
+            fail(error)
+    return _told_apart(list(found.values()))
+
+
+def _expand(path: Path, allow_pipes: bool, fail: Callable[[Exception], None]) -> Iterator[Input]:
+    if not path.is_dir():
+        yield Input(Recording.from_file(path), path)
+    elif (path / "wav.scp").is_file():
+        for id, entry in read_wav_scp(path / "wav.scp").items():
+            if not entry.endswith("|"):
+                yield Input(Recording.from_file(entry, id), Path(entry))
+            elif allow_pipes:
+                yield Input(Recording.from_command(entry[:-1].strip(), id), None)
+            else:
+                fail(InputError(f"{path / 'wav.scp'}: {id} is a command, which runs only with --allow-pipes"))
+    else:
+        files = [file for file in sorted(path.rglob("*")) if _MEDIA.fullmatch(file.suffix) and not file.is_dir()]
+        files = [file for file in files if not any(part.startswith(".") for part in file.relative_to(path).parts)]
+        if not files:
+            raise InputError(f"{path}: the folder has no audio or video files, and no wav.scp")
+        yield from (Input(Recording.from_file(file), file) for file in files)
+
+
+def _folded(id: str) -> str:
+    """The id as a file system that ignores letter case sees it."""
+    return unicodedata.normalize("NFC", id).casefold()
+
+
+def _told_apart(inputs: list[Input]) -> list[Input]:
+    """Ids that would collide get their folder's name in front, or else their file type behind, or else a number."""
+    stems = [re.sub(r"[/\\\0]", "_", item.recording.id) for item in inputs]
+    ids = stems
+    for longer in (_with_folder, _with_type):
+        uses = Counter(map(_folded, ids))
+        ids = [
+            longer(stem, item.path) if item.path and uses[_folded(id)] > 1 else id
+            for id, stem, item in zip(ids, stems, inputs, strict=True)
+        ]
+    taken, wanted = set[str](), set(map(_folded, ids))
+    named = []
+    for id, item in zip(ids, inputs, strict=True):
+        free, number = id, 1
+        while _folded(free) in taken or (number > 1 and _folded(free) in wanted):
+            number += 1
+            free = f"{id}_{number}"
+        taken.add(_folded(free))
+        named.append(replace(item, recording=replace(item.recording, id=free)))
+    return named
+
+
+def _with_folder(stem: str, path: Path) -> str:
+    return f"{recording_id(Path(path.absolute().parent.name + '.folder'))}_{stem}"
+
+
+def _with_type(stem: str, path: Path) -> str:
+    return f"{stem}_{recording_id(Path(path.suffix[1:]))}"

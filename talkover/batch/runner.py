@@ -1,0 +1,81 @@
+"""Working through a batch, several recordings at once, with a progress bar."""
+
+import logging
+import threading
+from collections.abc import Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from rich.progress import Progress
+
+from talkbase.errors import InputError
+from talkover.batch.inputs import Input, find_inputs
+from talkover.batch.tasks import Task
+from talkover.options import Options
+from talkover.pipeline import Pipeline
+
+log = logging.getLogger(__name__)
+
+_MOST_JOBS = 8  # each holds its own recording's working memory
+
+
+@dataclass
+class Tally:
+    written: int = 0
+    current: int = 0
+    failed: int = 0
+
+
+def run_batch(
+    paths: Sequence[Path], folder: Path, formats: Sequence[str], options: Options, allow_pipes: bool, progress: Progress
+) -> Tally:
+    """Write what is missing for each recording. One that fails is logged, and the rest go on."""
+    tally, lock, stop = Tally(), threading.RLock(), threading.Event()
+
+    def fail(error: object) -> None:
+        log.error("%s", error)
+        with lock:
+            tally.failed += 1
+
+    inputs = find_inputs(paths, allow_pipes, fail)
+    sizes = [item.size or 1 for item in inputs]
+    # With no more jobs than this, the largest recording does not keep the others' cores waiting.
+    jobs = min(_MOST_JOBS, max(round(sum(sizes) / max(sizes, default=1)), 1))
+    task = Task(Pipeline.of(options, jobs), folder, formats)
+    folder.mkdir(parents=True, exist_ok=True)
+    bar = progress.add_task("Transcribing" if formats else "Diarizing", total=sum(sizes))
+
+    def work(item: Input, size: int) -> None:
+        recording, shown = item.recording, [0.0]
+
+        def advance(share: float) -> None:
+            if stop.is_set():
+                raise CancelledError
+            shown.append(share)
+            progress.advance(bar, share * size)
+
+        try:
+            missing = task.missing(recording)
+            if missing:
+                task.complete(recording, missing, advance)
+                log.info("%s: done", recording.source)
+            with lock:
+                tally.written += bool(missing)
+                tally.current += not missing
+        except InputError as error:
+            fail(error)
+        except OSError as error:
+            fail(f"{recording.source}: {error}")
+        advance(1 - sum(shown))
+
+    if inputs:
+        task.pipeline.load(words=bool(formats))
+    pool = ThreadPoolExecutor(task.pipeline.models.compute.jobs)
+    try:
+        with progress:
+            list(pool.map(work, *zip(*sorted(zip(inputs, sizes, strict=True), key=lambda p: -p[1]), strict=True)))
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+    return tally

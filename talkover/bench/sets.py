@@ -1,0 +1,96 @@
+"""The sets of recordings to measure on."""
+
+import wave
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from talkbase.audio import Recording
+from talkbase.formats import write_diarizations
+from talkbase.signal import RATE, Samples
+from talkbase.turns import Diarization, Turn
+from talklab.simulation.conversation import Conversation, Style, converse
+from talklab.simulation.readers import Reader, split_readers
+
+_TALK_SIZES = (3, 6, 10)
+_TALKS_OF_EACH_SIZE = 4
+
+
+@dataclass(frozen=True)
+class TestSet:
+    """`references` is a folder with `ref.rttm`, and perhaps `all.uem` and `ref.stm`."""
+
+    name: str
+    audio: Path
+    references: Path
+
+    @property
+    def files(self) -> list[Path]:
+        return sorted(file for file in self.audio.iterdir() if file.suffix.lower() in (".flac", ".wav"))
+
+
+def standard_sets(corpora: Path, scratch: Path) -> Iterator[TestSet]:
+    yield TestSet("calls/mono", corpora / "calls/mono", corpora / "calls")
+    yield TestSet("calls/stereo", corpora / "calls/stereo", corpora / "calls")
+    yield TestSet("meetings", corpora / "meetings", corpora / "meetings")
+    rooms = _folder(scratch / "rooms")
+    for file in (corpora / "rooms").glob("*.flac"):
+        _write_wav(rooms / f"{file.stem}.wav", (block[0] for block in Recording.from_file(file).blocks()))
+    yield TestSet("rooms, first channel (simulated)", rooms, corpora / "rooms")
+    talks, rng = _folder(scratch / "talks"), np.random.default_rng(0)
+    references = [
+        _write_talk(talks / f"talk{size}-{index}.wav", [_talk(_cast(corpora, size, rng), rng.uniform(60, 300), rng)])
+        for size in _TALK_SIZES
+        for index in range(_TALKS_OF_EACH_SIZE)
+    ]
+    write_diarizations(references, talks / "ref.rttm")
+    yield TestSet("talks among 3, 6 and 10 (simulated)", talks, talks)
+
+
+def long_set(corpora: Path, scratch: Path, hours: float) -> TestSet:
+    """One recording of four readers, whose phrases come round again in ever new order."""
+    folder, rng = _folder(scratch / "long"), np.random.default_rng(1)
+    cast = _cast(corpora, 4, rng)
+    talks = (_talk(cast, 300, rng) for _ in range(max(round(hours * 12), 1)))
+    write_diarizations([_write_talk(folder / "long.wav", talks)], folder / "ref.rttm")
+    return TestSet(f"{hours:g} hours among 4 (simulated)", folder, folder)
+
+
+def _folder(path: Path) -> Path:
+    path.mkdir(parents=True)
+    return path
+
+
+def _cast(corpora: Path, size: int, rng: np.random.Generator) -> list[Reader]:
+    """Readers that nothing was trained on: first those with much to say, then those with one utterance."""
+    _, unseen = split_readers(corpora)
+    shuffled = [unseen[index] for index in rng.permutation(len(unseen))]
+    return sorted(shuffled, key=lambda reader: len(reader.files) == 1)[:size]
+
+
+def _talk(cast: Sequence[Reader], duration: float, rng: np.random.Generator) -> Conversation:
+    return converse({reader.name: reader.phrases(rng) for reader in cast}, duration, Style(), rng)
+
+
+def _write_talk(path: Path, talks: Iterable[Conversation]) -> Diarization:
+    turns: list[Turn] = []
+
+    def mixtures() -> Iterator[Samples]:
+        offset = 0.0
+        for talk in talks:
+            turns.extend(replace(turn, start=turn.start + offset, end=turn.end + offset) for turn in talk.turns)
+            mixture = np.sum(list(talk.sources.values()), axis=0)
+            offset += len(mixture) / RATE
+            yield mixture
+
+    _write_wav(path, mixtures())
+    return Diarization(path.stem, tuple(turns))
+
+
+def _write_wav(path: Path, blocks: Iterable[Samples]) -> None:
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, RATE, 0, "NONE", ""))
+        for block in blocks:
+            file.writeframes(np.round(block.clip(-1, 1) * 32767).astype("<i2").tobytes())

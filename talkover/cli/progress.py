@@ -1,0 +1,37 @@
+"""Progress and messages on standard error."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import Progress, TimeElapsedColumn
+
+_PACKAGES = ("talkbase", "talklab", "eend", "tsasr", "talkover")
+
+
+class _AboveBar(logging.Handler):
+    def __init__(self, console: Console) -> None:
+        super().__init__()
+        self._console = console
+
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "error: " if record.levelno >= logging.ERROR else ""
+        line = (prefix + record.getMessage()).encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+        self._console.out("".join(c if c.isprintable() or c == "\n" else " " for c in line), highlight=False)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar, not yet started, with the project's log lines shown above it. Off a terminal only the lines show."""
+    console = Console(stderr=True)
+    handler, loggers = _AboveBar(console), [logging.getLogger(package) for package in _PACKAGES]
+    for logger in loggers:
+        logger.setLevel(logging.INFO)
+        logger.addHandler(handler)
+    try:
+        columns = (*Progress.get_default_columns(), TimeElapsedColumn())
+        yield Progress(*columns, console=console, refresh_per_second=4, disable=not console.is_terminal)
+    finally:
+        for logger in loggers:
+            logger.removeHandler(handler)

@@ -1,0 +1,83 @@
+"""Known voices: enrolled from samples, and recognised in recordings."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count, pairwise
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from eend.diarizer import Diarizer
+from talkbase.audio import Recording
+from talkbase.channels import Scene
+from talkbase.errors import InputError
+from talkbase.signal import Signal, runs, to_samples
+from talkbase.turns import Diarization, Turn
+from talklab.speakers.encoder import Vectors
+
+_MATCH = 2.0  # log likelihood ratio; a wrong name is worse than none
+_LEAST_SAMPLE = 1.5  # seconds of speech
+_MAIN_VOICE = 0.75  # the share of a sample's speech that must be one person's
+_CLIP, _SHORTEST_CLIP = 1.5, 0.5  # seconds
+_MOST_CLIPS = 40
+_GRID = 20  # frames a second
+
+
+@dataclass(frozen=True)
+class Roster:
+    """Each name's (clip, feature) descriptions."""
+
+    voices: Mapping[str, Vectors]
+    diarizer: Diarizer
+
+    @classmethod
+    def enrol(cls, samples: Mapping[str, Sequence[Path]], diarizer: Diarizer) -> "Roster":
+        voices = {name: np.concatenate([_sample(file, diarizer) for file in files]) for name, files in samples.items()}
+        return cls(voices, diarizer)
+
+    def name(self, sides: Sequence[Signal], turns: Sequence[Sequence[Turn]]) -> list[tuple[Turn, ...]]:
+        """Each side's turns, with each name given to at most one speaker. The others keep their labels."""
+        heard = {
+            speaker: _describe(signal, side, speaker, self.diarizer)
+            for signal, side in zip(sides, turns, strict=True)
+            for speaker in dict.fromkeys(turn.speaker for turn in side)
+        }
+        speakers, names = [speaker for speaker, clips in heard.items() if len(clips)], list(self.voices)
+        margins = np.zeros((len(speakers), len(names)))
+        for row, column in np.ndindex(margins.shape):
+            margins[row, column] = self.diarizer.voices.match(heard[speakers[row]], self.voices[names[column]]) - _MATCH
+        pairs = zip(*linear_sum_assignment(margins.clip(min=0), maximize=True), strict=True)
+        labels = {speakers[row]: names[column] for row, column in pairs if margins[row, column] > 0}
+        for speaker in heard.keys() & labels.values() - labels.keys():
+            free = (f"{speaker}_{number}" for number in count(2))
+            labels[speaker] = next(label for label in free if label not in heard and label not in names)
+        return [Diarization("", tuple(side)).renamed(labels).turns for side in turns]
+
+
+def _sample(file: Path, diarizer: Diarizer) -> Vectors:
+    signal = Scene.of(Recording.from_file(file).load(), separate=False).mix
+    (turns,) = diarizer.diarize([signal])
+    seconds = {turn.speaker: sum(t.duration for t in turns if t.speaker == turn.speaker) for turn in turns}
+    main = max(seconds, key=seconds.__getitem__, default="")
+    if seconds.get(main, 0) < _MAIN_VOICE * sum(seconds.values()):
+        raise InputError(f"{file}: holds {len(seconds)} voices; a sample of a voice must hold one")
+    clips = _describe(signal, turns, main, diarizer)
+    if seconds.get(main, 0) < _LEAST_SAMPLE or not len(clips):
+        raise InputError(f"{file}: has {seconds.get(main, 0):.1f} s of speech; a voice needs {_LEAST_SAMPLE} s or more")
+    return clips
+
+
+def _describe(signal: Signal, turns: Sequence[Turn], speaker: str, diarizer: Diarizer) -> Vectors:
+    """Descriptions of clips, spread over the recording, in which `speaker` talks alone."""
+    alone = np.zeros(to_samples(signal.duration, _GRID), bool)
+    for turn in sorted(turns, key=lambda turn: turn.speaker != speaker):
+        alone[to_samples(turn.start, _GRID) : to_samples(turn.end, _GRID)] = turn.speaker == speaker
+    clips = [
+        clip
+        for start, end in runs(alone) / _GRID
+        if end - start >= _SHORTEST_CLIP
+        for clip in pairwise(np.linspace(start, end, max(round((end - start) / _CLIP), 1) + 1))
+    ]
+    spans = np.reshape(clips[:: 1 + len(clips) // _MOST_CLIPS], (-1, 2))
+    return diarizer.voices.encoder.describe_spans(signal, spans, diarizer.compute)

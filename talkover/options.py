@@ -1,0 +1,62 @@
+"""The options that the commands and the Python functions share."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+
+from talkbase.errors import OptionError
+
+MAX_SPEAKERS = 100
+
+
+class Channels(StrEnum):
+    AUTO = "auto"
+    MIX = "mix"
+    SPEAKERS = "speakers"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Each field is the command-line option of that name. `voices` maps a name to one or more files."""
+
+    speakers: int | None = None
+    min_speakers: int | None = None
+    max_speakers: int | None = None
+    voices: Mapping[str, str | Path | Sequence[str | Path]] = field(default_factory=dict)
+    rttm: str | Path | None = None
+    channels: str = Channels.AUTO
+    language: str | None = None
+    asr_model: str | Path | None = None
+    diarization_model: str | Path | None = None
+    speaker_model: str | Path | None = None
+    device: str = "auto"
+    threads: int | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("speakers", "min_speakers", "max_speakers", "threads"):
+            value = getattr(self, name)
+            if value is not None and value < 1:
+                raise OptionError(f"{name.replace('_', '-')} must be at least 1, not {value}")
+        least, most = self.speaker_bounds
+        if least > MAX_SPEAKERS:
+            raise OptionError(f"at most {MAX_SPEAKERS} speakers can be asked for, not {least}")
+        if most is not None and least > most:
+            raise OptionError(f"there cannot be at least {least} speakers and at most {most}")
+        if self.channels not in set(Channels):
+            raise OptionError(f"channels must be one of {', '.join(Channels)}, not {self.channels!r}")
+        if not all(name.strip() and name.isprintable() for name in self.voices):
+            raise OptionError("a voice needs a name of printable characters")
+
+    @property
+    def speaker_bounds(self) -> tuple[int, int | None]:
+        """The fewest and the most speakers allowed."""
+        most = min(filter(None, (self.speakers, self.max_speakers)), default=None)
+        return max(self.speakers or 1, self.min_speakers or 1), most
+
+    @property
+    def voice_files(self) -> dict[str, list[Path]]:
+        return {
+            name: [Path(files)] if isinstance(files, str | Path) else [Path(file) for file in files]
+            for name, files in self.voices.items()
+        }

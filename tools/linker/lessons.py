@@ -1,0 +1,119 @@
+"""Fitting the judge on the questions that clustering really asks it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import nn
+
+from eend.linking.groups import Floats, Groups, Indices, Total, membership
+from eend.linking.judge import Judge
+from eend.linking.merging import Table, Verdict, agglomerate
+from eend.linking.sorting import piece_clues, resort
+
+Lesson = tuple[Floats, Floats, Floats]
+"""(pair, clue), whether each pair is one person, and how much each matters."""
+
+_COSINE = -7  # its place among the clues
+_WIDTH = 48
+Q = dict(wd=0.02, noise=0.25)
+_SIGNS = [0] * 14 + [1, 1, -1, -1] + [1, 1, -1, 1] + [0] * 4  # of the traits, links, likenesses and norms
+
+
+@dataclass(frozen=True)
+class Example:
+    pieces: Groups
+    truth: NDArray[np.float64]
+    """(piece, speaker): the seconds of each true speaker."""
+
+
+def first_guess(clues: Floats) -> Floats:
+    """A judge to start from, that knows only the cosine."""
+    return 12 * (clues[..., _COSINE] - 0.65)
+
+
+def _purity(truth: NDArray[np.float64]) -> NDArray[np.float64]:
+    """1 for a group of one person, falling to 0 where nobody has more than half of it: it has no right answer."""
+    return np.maximum(2 * truth.max(axis=1) / truth.sum(axis=1) - 1, 0)
+
+
+class _Watched(Table):
+    """Notes the pairs that were merged, and some that were not: more of those as the groups grow few."""
+
+    def __init__(self, groups: Groups, truth: NDArray[np.float64], rng: np.random.Generator) -> None:
+        super().__init__(groups)
+        self.truth, self.rng = truth.copy(), rng
+        self.seconds = groups.totals[:, Total.SECONDS].copy()
+        self.lessons: list[Lesson] = []
+
+    def note(self, rows: Indices, columns: Indices, weight: float) -> None:
+        rows, columns = rows[rows != columns], columns[rows != columns]
+        same = self.truth[rows].argmax(axis=1) == self.truth[columns].argmax(axis=1)
+        stake = np.minimum(self.seconds[rows], self.seconds[columns]).clip(0.3, 30) ** 0.75
+        stake *= _purity(self.truth[rows]) * _purity(self.truth[columns])
+        self.lessons.append((self.clues(rows, columns), same.astype(np.float32), weight * stake))
+
+    def merge(self, kept: int, absorbed: int) -> None:
+        alive = np.flatnonzero(self.alive)
+        rows, columns = self.rng.choice(alive, (2, 3 if len(alive) > 15 else 10))
+        self.note(np.append(rows, kept), np.append(columns, absorbed), 0.5)
+        super().merge(kept, absorbed)
+        self.truth[kept] += self.truth[absorbed]
+        self.seconds[kept] += self.seconds[absorbed]
+
+
+def lessons(example: Example, judge: Verdict, rng: np.random.Generator) -> list[Lesson]:
+    """Cluster with `judge`, stopping early or late, and note the true answers to its questions."""
+    pieces, truth = example.pieces, example.truth
+    table = _Watched(pieces, truth, rng)
+    labels = agglomerate(table, judge, rng.uniform(-0.5, 3))
+    found = table.lessons
+    for _ in range(2):
+        chosen = rng.permutation(len(pieces))[:40]
+        clues, empty = piece_clues(pieces, labels, chosen)
+        same = truth[chosen].argmax(axis=1)[:, None] == (membership(labels).T @ truth).argmax(axis=1)
+        asked = ~empty & (rng.random(empty.shape) < 4 / empty.shape[1])
+        found.append((clues[asked], same[asked].astype(np.float32), np.full(asked.sum(), 0.7, np.float32)))
+        labels = resort(pieces, labels, judge)
+        table = _Watched(pieces.joined(labels), membership(labels).T @ truth, rng)
+        table.note(*np.triu_indices(len(table.labels), 1), min(1, 8 / len(table.labels)))
+        labels = agglomerate(table, judge, rng.uniform(-1.5, 0.5))[labels]
+        found += table.lessons
+    return found
+
+
+def fit_judge(found: Sequence[Lesson], steps: int = 8000) -> Judge:
+    """Train a network whose odds can only rise with likeness, and only fall with the local model's "different".
+
+    That much holds for real speech too, whatever else the simulation gets wrong.
+    """
+    clues, same, stakes = (np.concatenate(part).astype(np.float32) for part in zip(*found, strict=True))
+    low, high = np.quantile(clues, [0.0005, 0.9995], axis=0).astype(np.float16).astype(np.float32)
+    inputs = torch.from_numpy((clues.clip(low, high) - (low + high) / 2) * (4 / (high - low)))
+    targets, weights = torch.from_numpy(same), torch.from_numpy(stakes)
+    signs = torch.tensor(_SIGNS, dtype=torch.float32)
+    torch.manual_seed(0)
+    layers = [nn.Linear(len(low), _WIDTH), nn.Linear(_WIDTH, _WIDTH // 2), nn.Linear(_WIDTH // 2, 1)]
+    network = nn.Sequential(layers[0], nn.Tanh(), layers[1], nn.Tanh(), layers[2])
+    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=Q["wd"])
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 1e-2, total_steps=steps)
+    for _ in range(steps):
+        batch = torch.randint(len(inputs), (1024,))
+        # The noise keeps the network from knowing a recording by its norms, which all its pairs share.
+        noise = torch.randn(len(batch), len(low)) * torch.tensor([0.04] * (len(low) - 4) + [Q["noise"]] * 4)
+        with torch.enable_grad():
+            logits = network(inputs[batch] + noise)[:, 0]
+            optimizer.zero_grad()
+            nn.functional.binary_cross_entropy_with_logits(logits, targets[batch], weights[batch]).backward()
+        optimizer.step()
+        schedule.step()
+        with torch.no_grad():
+            layers[0].weight.mul_(layers[0].weight * signs >= 0)
+            for layer in layers[1:]:
+                layer.weight.clamp_(min=0)
+    state = {"low": low, "high": high}
+    for index, layer in enumerate(layers):
+        state |= {f"weight{index}": layer.weight.detach().numpy().T, f"bias{index}": layer.bias.detach().numpy()}
+    return Judge(state)

@@ -1,0 +1,1 @@
+"""What one talker said: recognizers and word times."""

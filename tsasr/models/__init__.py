@@ -1,0 +1,1 @@
+"""Recognizers: the words in one window of audio."""
