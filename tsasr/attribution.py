@@ -9,6 +9,7 @@ import numpy as np
 
 from talkbase.transcript import Segment, Word
 from talkbase.turns import Turn
+from tsasr.models.recognizer import continues_number
 
 _SENTENCE_ENDS = tuple(".?!…。؟।") + ("\N{FULLWIDTH QUESTION MARK}", "\N{FULLWIDTH EXCLAMATION MARK}")  # noqa: RUF005
 _NEAR = 2.0  # seconds from a word within which a turn may claim it
@@ -67,6 +68,17 @@ def _segments(words: Sequence[Word], speakers: Sequence[str]) -> Iterator[Segmen
         ):
             said = words[first:last]
             text = "".join(word.text for word in said).strip()
-            bare = tuple(replace(word, text=word.text.strip()) for word in said)
-            yield Segment(speakers[first], said[0].start, max(word.end for word in said), text, bare)
+            yield Segment(speakers[first], said[0].start, max(word.end for word in said), text, _whole(said))
             first = last
+
+
+def _whole(words: Sequence[Word]) -> tuple[Word, ...]:
+    """The words without their blanks, and each number's groups joined."""
+    whole: list[Word] = []
+    for word in words:
+        if whole and continues_number(whole[-1].text, word.text):
+            head = whole.pop()
+            confidence = min((w.confidence for w in (head, word) if w.confidence is not None), default=None)
+            word = Word(head.text + word.text, head.start, word.end, confidence)
+        whole.append(replace(word, text=word.text.strip()))
+    return tuple(whole)

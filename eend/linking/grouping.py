@@ -9,7 +9,7 @@ from eend.linking.groups import Floats, Groups, Indices, Total
 from eend.linking.merging import Table, Verdict, merge, renumbered
 from eend.linking.sorting import piece_odds, resort
 
-P = dict(t1=0.5, t2=0.0, least=1.0, known=0.5, rounds=2)
+P = dict(t1=2.0, t2=0.0, least=1.0, known=0.5, rounds=2)
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,13 @@
 """Moving single pieces to the group that suits them best."""
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from eend.linking.groups import Floats, Groups, Indices, Side, Total, evidence, membership
-from eend.linking.merging import Verdict
+from eend.linking.merging import Verdict, renumbered
+from eend.pieces import Link
 
-_ROUNDS = 2
+_TURNS = 3
 _PAIRS_AT_ONCE = 50_000
 
 
@@ -34,12 +36,26 @@ def piece_odds(pieces: Groups, labels: Indices, chosen: Indices, judge: Verdict)
     return np.concatenate(odds)
 
 
+def phrases(pieces: Groups, labels: Indices) -> tuple[Groups, Indices, Indices]:
+    """The unbroken runs of pieces with one label: the runs, their labels, and each piece's run."""
+    links = pieces.links[Link.CONTINUES].tocoo()
+    links.data = links.data * (labels[links.row] == labels[links.col])
+    links.eliminate_zeros()
+    _, run_of = connected_components(links, directed=False)
+    return pieces.joined(run_of), labels[np.unique(run_of, return_index=True)[1]], run_of
+
+
 def resort(pieces: Groups, labels: Indices, judge: Verdict) -> Indices:
-    """Move each piece to its likeliest group. Neighbours take turns, or two might swap for ever."""
+    """Move each piece to its likeliest group, and each run too, whose pieces hold one another in place."""
+    runs, run_labels, run_of = phrases(pieces, _move(pieces, labels, judge))
+    return _move(pieces, _move(runs, run_labels, judge)[run_of], judge)
+
+
+def _move(pieces: Groups, labels: Indices, judge: Verdict) -> Indices:
+    """Neighbours take turns, or two might swap places."""
     labels = labels.copy()
-    for step in range(3 * _ROUNDS):
-        chosen = np.arange(step % 3, len(labels), 3)
-        if len(chosen):
-            labels[chosen] = piece_odds(pieces, labels, chosen, judge).argmax(axis=1)
-            labels = np.unique(labels, return_inverse=True)[1]
+    for turn in range(min(_TURNS, len(labels))):
+        chosen = np.arange(turn, len(labels), _TURNS)
+        labels[chosen] = piece_odds(pieces, labels, chosen, judge).argmax(axis=1)
+        labels = renumbered(labels)
     return labels

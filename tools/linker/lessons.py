@@ -11,7 +11,7 @@ from torch import nn
 from eend.linking.groups import Floats, Groups, Indices, Total, membership
 from eend.linking.judge import Judge
 from eend.linking.merging import Table, Verdict, agglomerate
-from eend.linking.sorting import piece_clues, resort
+from eend.linking.sorting import phrases, piece_clues, resort
 
 Lesson = tuple[Floats, Floats, Floats]
 """(pair, clue), whether each pair is one person, and how much each matters."""
@@ -64,6 +64,15 @@ class _Watched(Table):
         self.seconds[kept] += self.seconds[absorbed]
 
 
+def _moves(pieces: Groups, labels: Indices, truth: NDArray[np.float64], rng: np.random.Generator) -> Lesson:
+    """Whether some of the pieces belong to some of the groups."""
+    chosen = rng.permutation(len(pieces))[:30]
+    clues, empty = piece_clues(pieces, labels, chosen)
+    same = truth[chosen].argmax(axis=1)[:, None] == (membership(labels).T @ truth).argmax(axis=1)
+    asked = ~empty & (rng.random(empty.shape) < 4 / empty.shape[1])
+    return clues[asked], same[asked].astype(np.float32), np.full(asked.sum(), 0.7, np.float32)
+
+
 def lessons(example: Example, judge: Verdict, rng: np.random.Generator) -> list[Lesson]:
     """Cluster with `judge`, stopping early or late, and note the true answers to its questions."""
     pieces, truth = example.pieces, example.truth
@@ -71,11 +80,8 @@ def lessons(example: Example, judge: Verdict, rng: np.random.Generator) -> list[
     labels = agglomerate(table, judge, rng.uniform(-0.5, 3))
     found = table.lessons
     for _ in range(2):
-        chosen = rng.permutation(len(pieces))[:40]
-        clues, empty = piece_clues(pieces, labels, chosen)
-        same = truth[chosen].argmax(axis=1)[:, None] == (membership(labels).T @ truth).argmax(axis=1)
-        asked = ~empty & (rng.random(empty.shape) < 4 / empty.shape[1])
-        found.append((clues[asked], same[asked].astype(np.float32), np.full(asked.sum(), 0.7, np.float32)))
+        runs, run_labels, run_of = phrases(pieces, labels)
+        found += [_moves(pieces, labels, truth, rng), _moves(runs, run_labels, membership(run_of).T @ truth, rng)]
         labels = resort(pieces, labels, judge)
         table = _Watched(pieces.joined(labels), membership(labels).T @ truth, rng)
         table.note(*np.triu_indices(len(table.labels), 1), min(1, 8 / len(table.labels)))

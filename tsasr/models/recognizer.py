@@ -11,11 +11,16 @@ from talkbase.transcript import Word
 class Heard(NamedTuple):
     """Each clip's words, timed from the clip's start, and the language that they were read in.
 
-    A word's text begins with a blank where one stands before it, so that the texts join as they are.
+    A word's text begins with a blank where one stands before it, so that the texts join as they are. Each group of
+    a number such as 555-0199 comes as a word, since Whisper runs one person's digits into another's.
     """
 
     words: list[list[Word]]
     language: str
+
+
+def continues_number(before: str, text: str) -> bool:
+    return before.endswith("-") and before[-2:-1].isdigit() and text[:1].isdigit()
 
 
 class Recognizer(ABC):

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from talkbase.transcript import Word
+from tsasr.models.recognizer import continues_number
 
 _WITHOUT_BLANKS = {"bo", "ja", "km", "lo", "my", "th", "yue", "zh"}
 _LONGEST_CYCLE = 40  # tokens
@@ -44,7 +45,8 @@ def timed_words(
         if text.endswith(_BROKEN) and last - first < 4:  # a character's bytes may span several tokens
             continue
         begins = text[:1].isspace() or (language in _WITHOUT_BLANKS and _is_spoken(text))
-        if begins and _is_spoken(decode(tokens[starts[-1] : first])):
+        word = decode(tokens[starts[-1] : first])
+        if (begins or continues_number(word, text)) and _is_spoken(word):
             starts.append(first)
         first = last
     words: list[Word] = []
