@@ -56,12 +56,10 @@ class Diarizer:
         groupings = count.enforce([Grouping.find(Groups.of(*analysed[index]), judge) for index in heard])
         found = [Diarization("")] * len(sides)
         for index, grouping in zip(heard, groupings, strict=True):
-            spans = np.clip(analysed[index][0].spans + np.array([-_MARGIN, _MARGIN]), 0, sides[index].duration)
-            spans = np.floor(spans * 1000) / 1000
-            turns = (Turn(*span, f"{index} {label}") for span, label in zip(spans.tolist(), grouping.labels, strict=True))
-            found[index] = Diarization("", tuple(turns)).merged(_PAUSE)
-        speakers = Diarization("", tuple(turn for side in found for turn in side.turns)).speakers
-        names = {speaker: f"speaker{number}" for number, speaker in enumerate(speakers, start=1)}
+            speakers = [f"{index} {label}" for label in grouping.labels]
+            found[index] = _turns(analysed[index][0], speakers, sides[index].duration)
+        everyone = Diarization("", tuple(turn for side in found for turn in side.turns)).speakers
+        names = {speaker: f"speaker{number}" for number, speaker in enumerate(everyone, start=1)}
         return [side.renamed(names).turns for side in found]
 
     def _analyse(self, signal: Signal, advance: Callable[[float], None]) -> tuple[Pieces, Floats]:
@@ -71,6 +69,12 @@ class Diarizer:
         )
         spoken = _spoken(pieces, self.voices.speech_odds(descriptions))
         return pieces.take(spoken), self.voices.within.embed(descriptions[spoken])
+
+
+def _turns(pieces: Pieces, speakers: Sequence[str], duration: float) -> Diarization:
+    spans = np.floor(np.clip(pieces.spans + np.array([-_MARGIN, _MARGIN]), 0, duration) * 1000) / 1000
+    turns = (Turn(start, end, speaker) for (start, end), speaker in zip(spans.tolist(), speakers, strict=True))
+    return Diarization("", tuple(turns)).merged(_PAUSE)
 
 
 def _spoken(pieces: Pieces, odds: Floats) -> Indices:

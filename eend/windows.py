@@ -46,7 +46,8 @@ class Windows:
         for start, activity in zip(self.starts, self.activity, strict=True):
             total[start : start + width] += trust * activity
             weight[start : start + width] += trust
-        return (total / weight)[: max(math.ceil((self.duration - self.frame_offset) / self.frame_step), 0)]
+        total /= weight
+        return total[: max(math.ceil((self.duration - self.frame_offset) / self.frame_step), 0)]
 
 
 def slide(model: LocalModel, signal: Signal, compute: Compute, advance: Callable[[float], None]) -> Windows:

@@ -60,7 +60,7 @@ class Spool:
         frames = np.empty((max(last - first, 0), self.channels), np.float32)
         with self._lock:
             self._file.seek(first * self.channels * frames.itemsize)
-            self._file.readinto(frames)
+            self._file.readinto(frames.data)
         return frames.T
 
 

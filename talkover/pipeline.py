@@ -70,7 +70,9 @@ class Pipeline:
         models = {"asr": self.models.asr}
         if self._given_turns is None:
             models |= {"diarization": self.models.diarization, "speaker": self.models.speaker}
-        names = {role: Path(m.source).resolve().name if Path(m.source).exists() else m.source for role, m in models.items()}
+        names = {
+            role: Path(m.source).resolve().name if Path(m.source).exists() else m.source for role, m in models.items()
+        }
         everyone = Diarization(recording.id, tuple(turn for side in turns for turn in side))
         return Transcript(recording.id, scene.mix.duration, tuple(segments), everyone.turns, language, names)
 

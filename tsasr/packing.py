@@ -9,7 +9,7 @@ import numpy as np
 
 from talkbase.signal import RATE, Samples, Signal, frame_levels, to_samples
 
-GAP = 0.1  # seconds of silence between stretches
+GAP = 0.3  # seconds of silence between stretches
 _SEARCH = 4.0  # seconds within which the best place to end a window is sought
 _FRAME = 0.02  # seconds
 

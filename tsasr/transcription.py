@@ -11,13 +11,14 @@ from talkbase.signal import Signal
 from talkbase.transcript import Segment, Word
 from talkbase.turns import Diarization, Turn
 from tsasr.attribution import attribute
-from tsasr.models.recognizer import Recognizer
+from tsasr.models.recognizer import Recognizer, mean_confidence
 from tsasr.packing import Pack, Stretch, pack
 
 _BATCH = 8  # windows
 _MARGIN = 0.1  # seconds of audio kept on each side of a turn
 _BRIDGE = 0.3  # seconds; a shorter pause stays in
-_PASSED_OVER = 2.0  # seconds of speech without a word, which the recognizer is then given again
+_PASSED_OVER = 3.0  # seconds of speech without a word, which the recognizer is then given again
+_SHORTEST_RETRY = 0.5  # seconds
 _RETRIES = 2
 _SURE = 0.5  # the mean confidence that words need when they were not heard the first time
 _SHORTEST_WORD = 0.02  # seconds
@@ -46,7 +47,7 @@ class Transcriber:
             while batch := list(islice(packs, _BATCH)):
                 heard, language = self.recognizer.recognize([window.samples(sides) for window in batch], language)
                 for window, found in zip(batch, heard, strict=True):
-                    if found and (not attempt or np.mean([word.confidence or 0 for word in found]) >= _SURE):
+                    if found and (not attempt or mean_confidence(found) >= _SURE):
                         for side, word in _unpacked(window, found):
                             words[side].append(word)
                         waiting += _passed_over(window, found)
@@ -83,5 +84,5 @@ def _passed_over(window: Pack, words: Sequence[Word]) -> Iterator[Stretch]:
             for stretch, offset in zip(window.stretches, offsets, strict=False):
                 shift = stretch.start - offset
                 part = replace(stretch, start=max(stretch.start, start + shift), end=min(stretch.end, end + shift))
-                if part.duration >= _PASSED_OVER / 4:
+                if part.duration >= _SHORTEST_RETRY:
                     yield part

@@ -9,7 +9,11 @@ from eend.linking.groups import Floats, Groups, Indices, Total
 from eend.linking.merging import Table, Verdict, merge, renumbered
 from eend.linking.sorting import piece_odds, resort
 
-P = dict(t1=2.0, t2=0.0, least=1.0, known=0.5, rounds=2)
+_CLEAR = 2.0  # log odds
+# A group with this many seconds of speech is a speaker unless its log odds of being another exceed this. A few
+# odd words are seldom a new person. Joining two real speakers costs more than it gains while the evidence is young.
+_SECONDS = (1.0, 6.0, 15.0, 40.0, 120.0)
+_DOUBT = (-2.2, -0.3, 1.0, 1.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -23,14 +27,15 @@ class Grouping:
     @classmethod
     def find(cls, pieces: Groups, judge: Verdict) -> "Grouping":
         """Merge what clearly belongs together, let pieces move, merge again, and break up doubtful groups."""
-        labels = merge(pieces, judge, P["t1"])
-        for _ in range(P["rounds"]):
+        labels = merge(pieces, judge, _CLEAR)
+        for _ in range(2):
             labels = resort(pieces, labels, judge)
-            labels = merge(pieces.joined(labels), judge, P["t2"])[labels]
+            labels = merge(pieces.joined(labels), judge, max(_DOUBT))[labels]
         grouping = cls(pieces, labels, judge)
         while grouping.speakers > 1:
             seconds = grouping._seconds()
-            doubtful = np.flatnonzero((grouping._familiarity() > P["known"]) | (seconds < P["least"]))
+            allowed = expit(np.interp(seconds, _SECONDS, _DOUBT))
+            doubtful = np.flatnonzero((grouping._familiarity() > allowed) | (seconds < _SECONDS[0]))
             if not len(doubtful):
                 break
             grouping = grouping._without(doubtful[seconds[doubtful].argmin()])

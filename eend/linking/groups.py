@@ -121,7 +121,7 @@ def evidence(left: Side, right: Side, products: Floats, links: Floats, norms: No
     small, large = np.where(lighter, ours, theirs), np.where(lighter, theirs, ours)
     similarity = products / (weights[0] * weights[1])
     cosine = products / np.sqrt(np.maximum(left.energy * right.energy, 1e-12))
-    links = np.maximum(links, 0) / np.maximum(np.minimum(*weights) / _ENOUGH, 1)[..., None]
+    links = links.clip(min=0) / (np.minimum(*weights) / _ENOUGH).clip(min=1)[..., None]
     same, different = links[..., Link.SAME], links[..., Link.DIFFERENT]
     clues = [similarity, cosine, (small[..., 5] + large[..., 5]) / 2 - similarity]
     clues += [(same - different) / (same + different + 0.2)]

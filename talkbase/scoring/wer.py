@@ -62,7 +62,7 @@ def score_transcripts(
 
 def _check_installed() -> None:
     if not (find_spec("meeteval") and find_spec("whisper_normalizer")):
-        raise TalkoverError("word error rates need the score extra: pip install 'talkover[score]'")
+        raise TalkoverError("word error rates need the score extra; in Talkover's folder, run: pip install '.[score]'")
 
 
 def _check_options(metrics: Collection[str], normalizer: str, collar: float) -> None:

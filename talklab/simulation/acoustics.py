@@ -45,7 +45,9 @@ def colour(samples: Samples, depth_db: float, rng: np.random.Generator) -> Sampl
 
 def telephone(samples: Samples, lowest: float = 300.0) -> Samples:
     """Pass through the telephone band at 8 kHz and 8-bit mu-law."""
-    narrow = signal.sosfilt(signal.butter(2, lowest, "highpass", fs=8000, output="sos"), soxr.resample(samples, RATE, 8000))
+    narrow = signal.sosfilt(
+        signal.butter(2, lowest, "highpass", fs=8000, output="sos"), soxr.resample(samples, RATE, 8000)
+    )
     peak = np.abs(narrow).max() + 1e-9
     codes = np.round(127 * np.log1p(255 * np.abs(narrow) / peak) / np.log(256))
     narrow = np.sign(narrow) * peak * (256 ** (codes / 127) - 1) / 255

@@ -17,7 +17,7 @@ def tune(seconds: float, rng: np.random.Generator) -> Samples:
         notes = key * 2 ** (rng.integers(-1, 3) + rng.choice(_SCALE, int(seconds / length) + 1) / 12)
         vibrato = 1 + rng.choice([0, 0.005, 0.015]) * np.sin(2 * np.pi * rng.uniform(4, 7) * times)
         phase = 2 * np.pi * np.cumsum(notes[(times / length).astype(int)] * vibrato) / RATE
-        harmonics = np.arange(1, 1 + min(rng.integers(1, 16), int(RATE / 2 / notes.max())))
+        harmonics = np.arange(1, 1 + min(int(rng.integers(1, 16)), int(RATE / 2 / notes.max())))
         strengths = rng.uniform(0.3, 1, len(harmonics)) / harmonics ** rng.uniform(0.5, 2)
         envelope = np.exp(-rng.uniform(0, 6) * (times % length)) * np.minimum(times % length / 0.01, 1)
         music += envelope * (strengths @ np.sin(np.outer(harmonics, phase).astype(np.float32)))

@@ -32,7 +32,7 @@ class Reader:
 
 def find_readers(folders: Iterable[Path]) -> list[Reader]:
     """The readers of files named as in LibriSpeech, `READER-CHAPTER-UTTERANCE`, by ascending number."""
-    files = defaultdict(dict[str, Path])
+    files: defaultdict[str, dict[str, Path]] = defaultdict(dict)
     for folder in folders:
         for path in sorted(folder.rglob("*-*-*")):
             if path.suffix in (".flac", ".opus", ".wav"):

@@ -52,7 +52,9 @@ class SpeakerModel:
     def checkpoint(self) -> Checkpoint:
         spaces = {"within": self.within, "across": self.across}
         arrays = {f"{name}.{part}": array for name, space in spaces.items() for part, array in vars(space).items()}
-        return Checkpoint({"encoder": self.encoder.name}, arrays | {"calibration": self.calibration, "speech": self.speech})
+        return Checkpoint(
+            {"encoder": self.encoder.name}, arrays | {"calibration": self.calibration, "speech": self.speech}
+        )
 
     def speech_odds(self, descriptions: Vectors) -> Vectors:
         """(clip,): the log odds that each clip is speech, and not noise or music."""

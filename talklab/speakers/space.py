@@ -26,7 +26,7 @@ class VoiceSpace:
         return unit((descriptions - self.centre) @ self.projection)
 
     @classmethod
-    def fit(cls, recordings: Iterable[tuple[Vectors, NDArray[np.intp]]]) -> "VoiceSpace":
+    def fit(cls, recordings: Iterable[tuple[Vectors, NDArray[np.str_]]]) -> "VoiceSpace":
         """Regularized discriminant analysis on each recording's descriptions and their speakers."""
         from scipy.linalg import eigh
 

@@ -49,7 +49,9 @@ class Bench:
             yield Row(f"DER, {test.name}", "%", der, _der(test, theirs, "*.rttm")[0] if with_peer else None, note)
             if words:
                 cpwer, note = _cpwer(test, ours)
-                yield Row(f"cpWER, {test.name}", "%", cpwer, _cpwer(test, theirs, "*.stm")[0] if with_peer else None, note)
+                yield Row(
+                    f"cpWER, {test.name}", "%", cpwer, _cpwer(test, theirs, "*.stm")[0] if with_peer else None, note
+                )
 
     def speed(self) -> Iterator[Row]:
         files = next(standard_sets(self.corpora, self.scratch)).files
@@ -63,7 +65,9 @@ class Bench:
             ours = run_warm(files, self.scratch / f"timed-{command}", formats)
             theirs = sum(peer[part] for part in parts) if peer else None
             note = f"{theirs / ours:.1f} times the peer's" if theirs else ""
-            yield Row(f"{command} speed, warm, calls/mono", "x real time", audio / ours, theirs and audio / theirs, note)
+            yield Row(
+                f"{command} speed, warm, calls/mono", "x real time", audio / ours, theirs and audio / theirs, note
+            )
         yield Row("start-up: import torch, for scale", "s", run_cold("-c", "import torch").seconds)
         yield Row("start-up: talkover --help", "s", run_cold("-m", "talkover", "--help").seconds)
         length = Recording.from_file(files[0]).load().duration

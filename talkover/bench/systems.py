@@ -45,7 +45,8 @@ def run_cold(*arguments: str | Path) -> Cost:
 
 def run_peer(command: Sequence[str], files: Sequence[Path], folder: Path, whisper: Path | None) -> dict[str, float]:
     """The seconds that the peer says it took to `diarize` and to `recognize`."""
-    return json.loads(_last_line([*command, folder, *files, *(["--whisper", whisper] if whisper else [])]))
+    recognizer = ["--whisper", str(whisper)] if whisper else []
+    return json.loads(_last_line([*command, folder, *files, *recognizer]))
 
 
 def _last_line(command: Sequence[str | Path]) -> str:

@@ -24,7 +24,16 @@ def split():
 
 def test_numerals_and_punctuation_stay_in_their_words(split):
     words = split(' It costs $24.50, or 3.5% - "cheap", isn\'t it?')
-    assert [word.text for word in words] == [" It", " costs", " $24.50,", " or", " 3.5%", ' - "cheap",', " isn't", " it?"]
+    assert [word.text for word in words] == [
+        " It",
+        " costs",
+        " $24.50,",
+        " or",
+        " 3.5%",
+        ' - "cheap",',
+        " isn't",
+        " it?",
+    ]
     assert all(word.start < word.end and word.confidence == 0.5 for word in words)
 
 
@@ -73,4 +82,7 @@ def test_a_number_is_one_word_unless_two_people_say_it(split):
     assert said(attribute(words, [Turn(0, 99, "a")])) == [("a", "588-757-2298-588.")]
     assert len(attribute(words, [Turn(0, 99, "a")])[0].words) == 1
     change = words[-1].start
-    assert said(attribute(words, [Turn(0, change, "a"), Turn(change, 99, "b")])) == [("a", "588-757-2298-"), ("b", "588.")]
+    assert said(attribute(words, [Turn(0, change, "a"), Turn(change, 99, "b")])) == [
+        ("a", "588-757-2298-"),
+        ("b", "588."),
+    ]

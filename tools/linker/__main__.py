@@ -14,7 +14,6 @@ import typer
 from rich.progress import track
 
 from eend.diarizer import judge_file
-from eend.linking.groups import Groups
 from eend.linking.merging import Verdict
 from eend.models.sinc_lstm import SincLstm
 from eend.pieces import Pieces, cut
@@ -43,7 +42,9 @@ def kept(path: Path, make: Callable[[], Kept]) -> Kept:
     return pickle.loads(path.read_bytes())
 
 
-def main(corpora: Path, work: Path, speaker_model: str = "ge2e", monologues: int = 500, conversations: int = 800) -> None:
+def main(
+    corpora: Path, work: Path, speaker_model: str = "ge2e", monologues: int = 500, conversations: int = 800
+) -> None:
     compute = Compute.choose()
     encoder, local = load_encoder(speaker_model, compute), SincLstm.pretrained().to(compute.device)
     material = kept(work / "material.pickle", partial(Material.gather, corpora))
@@ -69,7 +70,7 @@ def main(corpora: Path, work: Path, speaker_model: str = "ge2e", monologues: int
     voices.checkpoint().write(spaces_file(encoder.name))
 
     examples = [
-        Example(Groups.of(pieces, voices.within.embed(descriptions)), true_speakers(pieces, turns))
+        (pieces, voices.within.embed(descriptions), true_speakers(pieces, turns))
         for pieces, descriptions, turns in talks
         if len(pieces) > 1
     ]
@@ -78,7 +79,8 @@ def main(corpora: Path, work: Path, speaker_model: str = "ge2e", monologues: int
     found: list[Lesson] = []
     for lap in track(range(_ROUNDS), "judge"):
         # The first guess asks other questions than a fitted judge does, so its lessons serve only once.
-        found = [lesson for example in examples for lesson in lessons(example, judge, rng)] + (found if lap > 1 else [])
+        found = found if lap > 1 else []
+        found += [lesson for example in examples for lesson in lessons(Example.varied(*example, rng), judge, rng)]
         judge = fitted = fit_judge(found)
     Checkpoint({"encoder": encoder.name}, fitted.weights).write(judge_file(encoder.name))
 

@@ -1,24 +1,29 @@
 """Fitting the judge on the questions that clustering really asks it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import nn
+from scipy.linalg import block_diag
+from scipy.sparse.csgraph import connected_components
+from torch import Tensor, nn
 
 from eend.linking.groups import Floats, Groups, Indices, Total, membership
 from eend.linking.judge import Judge
 from eend.linking.merging import Table, Verdict, agglomerate
 from eend.linking.sorting import phrases, piece_clues, resort
+from eend.pieces import Link, Pieces
+from talklab.speakers.encoder import unit
 
 Lesson = tuple[Floats, Floats, Floats]
 """(pair, clue), whether each pair is one person, and how much each matters."""
 
 _COSINE = -7  # its place among the clues
-_WIDTH = 48
-Q = dict(wd=0.02, noise=0.25)
+_WIDTH = 32
+_MEMBERS = 3
+_STEPS = 5000
 _SIGNS = [0] * 14 + [1, 1, -1, -1] + [1, 1, -1, 1] + [0] * 4  # of the traits, links, likenesses and norms
 
 
@@ -27,6 +32,29 @@ class Example:
     pieces: Groups
     truth: NDArray[np.float64]
     """(piece, speaker): the seconds of each true speaker."""
+
+    @classmethod
+    def varied(
+        cls, pieces: Pieces, embeddings: Floats, truth: NDArray[np.float64], rng: np.random.Generator
+    ) -> "Example":
+        """A conversation made harder, in some of the ways in which real ones are harder than read speech.
+
+        Voices may lie closer together, each phrase may have a manner of its own, and long silences may keep the local
+        model from comparing one phrase with the next.
+        """
+        speakers = truth.argmax(axis=1)
+        _, phrase = connected_components(pieces.links[Link.CONTINUES], directed=False)
+        means = unit(membership(speakers).T @ embeddings)
+        embeddings = embeddings - 0.3 * rng.random() ** 2 * (means[speakers] - embeddings.mean(axis=0))
+        manners = rng.normal(size=(phrase.max() + 1, 4)) @ unit(
+            rng.normal(size=(4, embeddings.shape[1])).astype(np.float32)
+        )
+        brevity = np.bincount(phrase, np.diff(pieces.spans)[:, 0]).clip(min=1) ** -0.5
+        embeddings = unit(embeddings + 0.15 * rng.random() * (manners * brevity[:, None])[phrase])
+        pauses = pieces.spans[:, 0] > np.maximum.accumulate(np.append(0, pieces.spans[:-1, 1]))
+        scenes = membership(np.cumsum(pauses & (rng.random(len(pauses)) < 0.6 * rng.random())))
+        links = tuple(link.multiply(scenes @ scenes.T).tocsr() for link in pieces.links)
+        return cls(Groups.of(replace(pieces, links=links), embeddings), truth)
 
 
 def first_guess(clues: Floats) -> Floats:
@@ -90,27 +118,38 @@ def lessons(example: Example, judge: Verdict, rng: np.random.Generator) -> list[
     return found
 
 
-def fit_judge(found: Sequence[Lesson], steps: int = 8000) -> Judge:
-    """Train a network whose odds can only rise with likeness, and only fall with the local model's "different".
-
-    That much holds for real speech too, whatever else the simulation gets wrong.
-    """
+def fit_judge(found: Sequence[Lesson]) -> Judge:
+    """The mean of a few networks, laid side by side as one."""
     clues, same, stakes = (np.concatenate(part).astype(np.float32) for part in zip(*found, strict=True))
     low, high = np.quantile(clues, [0.0005, 0.9995], axis=0).astype(np.float16).astype(np.float32)
     inputs = torch.from_numpy((clues.clip(low, high) - (low + high) / 2) * (4 / (high - low)))
     targets, weights = torch.from_numpy(same), torch.from_numpy(stakes)
-    signs = torch.tensor(_SIGNS, dtype=torch.float32)
-    torch.manual_seed(0)
-    layers = [nn.Linear(len(low), _WIDTH), nn.Linear(_WIDTH, _WIDTH // 2), nn.Linear(_WIDTH // 2, 1)]
+    members = [_fit_network(inputs, targets, weights, seed) for seed in range(_MEMBERS)]
+    matrices, biases = (
+        [[getattr(layers[depth], part).detach().numpy().T for layers in members] for depth in range(3)]
+        for part in ("weight", "bias")
+    )
+    state = {"weight0": np.hstack(matrices[0]), "weight1": block_diag(*matrices[1])}
+    state |= {"weight2": np.vstack(matrices[2]) / _MEMBERS, "bias2": np.mean(biases[2], axis=0)}
+    return Judge(state | {"bias0": np.hstack(biases[0]), "bias1": np.hstack(biases[1]), "low": low, "high": high})
+
+
+def _fit_network(inputs: Tensor, targets: Tensor, weights: Tensor, seed: int) -> list[nn.Linear]:
+    """A network whose odds can only rise with likeness, and only fall with the local model's "different".
+
+    That much holds for real speech too, whatever else the simulation gets wrong.
+    """
+    torch.manual_seed(seed)
+    layers = [nn.Linear(len(_SIGNS), _WIDTH), nn.Linear(_WIDTH, _WIDTH // 2), nn.Linear(_WIDTH // 2, 1)]
     network = nn.Sequential(layers[0], nn.Tanh(), layers[1], nn.Tanh(), layers[2])
-    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=Q["wd"])
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 1e-2, total_steps=steps)
-    for _ in range(steps):
+    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.02)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 1e-2, total_steps=_STEPS)
+    # The noise keeps the network from knowing a recording by its norms, which all its pairs share.
+    signs, noise = torch.tensor(_SIGNS), torch.tensor([0.04] * (len(_SIGNS) - 4) + [0.25] * 4)
+    for _ in range(_STEPS):
         batch = torch.randint(len(inputs), (1024,))
-        # The noise keeps the network from knowing a recording by its norms, which all its pairs share.
-        noise = torch.randn(len(batch), len(low)) * torch.tensor([0.04] * (len(low) - 4) + [Q["noise"]] * 4)
         with torch.enable_grad():
-            logits = network(inputs[batch] + noise)[:, 0]
+            logits = network(inputs[batch] + noise * torch.randn(len(batch), len(noise)))[:, 0]
             optimizer.zero_grad()
             nn.functional.binary_cross_entropy_with_logits(logits, targets[batch], weights[batch]).backward()
         optimizer.step()
@@ -119,7 +158,4 @@ def fit_judge(found: Sequence[Lesson], steps: int = 8000) -> Judge:
             layers[0].weight.mul_(layers[0].weight * signs >= 0)
             for layer in layers[1:]:
                 layer.weight.clamp_(min=0)
-    state = {"low": low, "high": high}
-    for index, layer in enumerate(layers):
-        state |= {f"weight{index}": layer.weight.detach().numpy().T, f"bias{index}": layer.bias.detach().numpy()}
-    return Judge(state)
+    return layers

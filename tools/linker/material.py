@@ -65,11 +65,11 @@ class Material:
         noises, rooms = self.studio.noises, self.studio.rooms
         parts = []
         for _ in range(8):
-            sound = tune(4, rng) if rng.random() < 0.25 else noises[rng.integers(len(noises))]
+            sound = tune(4, rng) if rng.random() < 0.25 else noises[rng.choice(len(noises))]
             sound = acoustics.change_speed(np.trim_zeros(sound.round(4)), rng.uniform(0.75, 1.25))
             sound = acoustics.colour(sound, 4, rng)
             if rng.random() < 0.3:
-                sound = acoustics.reverberate(sound, rooms[rng.integers(len(rooms))][0])
+                sound = acoustics.reverberate(sound, rooms[rng.choice(len(rooms))][0])
             sound = acoustics.add_noise(sound, rng.uniform(15, 70), rng)
             parts.append(acoustics.telephone(sound) if rng.random() < 0.3 else sound)
         edges = np.cumsum([0, *map(len, parts)]) / RATE

@@ -23,6 +23,10 @@ def continues_number(before: str, text: str) -> bool:
     return before.endswith("-") and before[-2:-1].isdigit() and text[:1].isdigit()
 
 
+def mean_confidence(words: Sequence[Word]) -> float:
+    return sum(word.confidence or 0 for word in words) / max(len(words), 1)
+
+
 class Recognizer(ABC):
     window: float
     """The seconds of audio that it takes at once."""

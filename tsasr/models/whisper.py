@@ -1,6 +1,6 @@
 """Whisper on CTranslate2."""
 
-import os
+import math
 from collections import Counter
 from collections.abc import Sequence
 
@@ -14,14 +14,17 @@ from talkbase.signal import RATE, Samples, to_samples
 from talkbase.transcript import Word
 from talklab.compute import Compute
 from talklab.features import FRAME_RATE, MelPower
-from tsasr.models.recognizer import Heard, Recognizer
+from tsasr.models.recognizer import Heard, Recognizer, mean_confidence
 from tsasr.models.whisper_files import whisper_folder
 from tsasr.models.whisper_words import before_loop, timed_words
 
 _STATES_PER_SECOND = 50
 _LONGEST_TEXT = 448  # tokens, the decoder's limit
 _TOKENS_PER_SECOND = 14  # above the fastest speech in the scripts that take the most tokens
-K = dict(short=10, beam=1, ts=0, ct="int8", pad=2)
+_WELL_FILLED = 14.0  # seconds of speech
+_TAIL = 2.0  # seconds of silence that tell the decoder that the speech is over
+_WIDEST_SHORTENED = 512  # the encoder's width in whisper-base; larger models are untried on shorter windows
+_NO_SPEECH = 0.6  # above this chance of no speech, words that are less sure than this are invented
 
 
 class Whisper(Recognizer):
@@ -34,28 +37,34 @@ class Whisper(Recognizer):
                 str(folder),
                 compute.device.type,
                 device_index=compute.device.index or 0,
-                compute_type=K["ct"] if compute.device.type == "cpu" else "auto",
+                compute_type="int8" if compute.device.type == "cpu" else "auto",
                 inter_threads=compute.jobs,
                 intra_threads=compute.threads,
             )
         except RuntimeError as error:
             raise ModelError(f"{source}: cannot be loaded: {error}") from error
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._special = {token.content: id for id, token in self._tokenizer.get_added_tokens_decoder().items()}
         self._mel = MelPower(self._model.n_mels)
         self._text_end = self._token("endoftext")
         languages = range(self._token("startoftranscript") + 1, self._token("translate"))
-        self.languages = [self._tokenizer.id_to_token(token)[2:-2] for token in languages]
+        self.languages = [str(self._tokenizer.id_to_token(token))[2:-2] for token in languages]
         if not self._model.is_multilingual:
             self.languages = ["en"]
+        self._can_shorten = self._encode([np.zeros(1, np.float32)], 0.1).shape[-1] <= _WIDEST_SHORTENED
 
     def _token(self, name: str) -> int:
-        return self._tokenizer.token_to_id(f"<|{name}|>")
+        return self._special[f"<|{name}|>"]
 
-    def _features(self, clip: Samples, seconds) -> Samples:
-        """(band, frame): log-mel power, within 80 dB of the peak, of the clip followed by silence."""
-        padded = torch.from_numpy(np.pad(clip, (0, max(0,to_samples(seconds) - len(clip)))))
+    def _features(self, clip: Samples, seconds: float) -> Samples:
+        """(band, frame): log-mel power, within 80 dB of the peak, of the clip filled up with silence."""
+        padded = torch.from_numpy(np.pad(clip, (0, to_samples(seconds) - len(clip))))
         power = self._mel(padded)[: to_samples(seconds, FRAME_RATE)].clamp(min=1e-10).log10()
         return ((torch.maximum(power, power.max() - 8) + 4) / 4).T.numpy()
+
+    def _encode(self, clips: Sequence[Samples], seconds: float) -> ctranslate2.StorageView:
+        features = np.ascontiguousarray([self._features(clip, seconds) for clip in clips])
+        return self._model.encode(ctranslate2.StorageView.from_array(features))
 
     def _detect_language(self, encoded: ctranslate2.StorageView, seconds: Sequence[float]) -> str:
         if len(self.languages) == 1:
@@ -67,23 +76,29 @@ class Whisper(Recognizer):
 
     def recognize(self, clips: Sequence[Samples], language: str | None) -> Heard:
         seconds = [len(clip) / RATE for clip in clips]
-        length = min(30, max(K["short"], np.ceil(max(seconds) + K["pad"]))) if K["short"] else 30
-        features = np.ascontiguousarray([self._features(clip, length) for clip in clips])
-        encoded = self._model.encode(ctranslate2.StorageView.from_array(features))
+        # Well-filled windows are read as well without their padding, and faster. Short clips are read worse.
+        shortened = self._can_shorten and max(seconds) >= _WELL_FILLED
+        encoded = self._encode(clips, min(math.ceil(max(seconds) + _TAIL), self.window) if shortened else self.window)
         language = language or self._detect_language(encoded, seconds)
         names = ["startoftranscript", language, "transcribe"] if self._model.is_multilingual else ["startoftranscript"]
         prompt = [self._token(name) for name in names]
         results = self._model.generate(
             encoded,
-            [[*prompt, *([] if K["ts"] else [self._token("notimestamps")])]] * len(clips),
-            beam_size=K["beam"],
+            [[*prompt, self._token("notimestamps")]] * len(clips),
+            beam_size=1,
+            # CTranslate2 generates at most half of `max_length`.
             max_length=min(_LONGEST_TEXT, 2 * to_samples(max(seconds) + 1, _TOKENS_PER_SECOND)),
-            suppress_tokens=[-1, *K.get("sup", [])],
+            return_no_speech_prob=True,
         )
         texts = [before_loop([t for t in result.sequences_ids[0] if t < self._text_end]) for result in results]
         frames = [max(to_samples(duration, FRAME_RATE), 2) for duration in seconds]
         alignments = self._model.align(encoded, prompt, texts, frames)
-        return Heard([self._words(*pair, language) for pair in zip(texts, alignments, strict=True)], language)
+        heard = [self._words(*pair, language) for pair in zip(texts, alignments, strict=True)]
+        for words, result, clip in zip(heard, results, clips, strict=True):
+            doubted = result.no_speech_prob > _NO_SPEECH and mean_confidence(words) < _NO_SPEECH
+            if doubted or not clip.any():
+                words.clear()
+        return Heard(heard, language)
 
     def _words(
         self, tokens: Sequence[int], alignment: "ctranslate2._ext.WhisperAlignmentResult", language: str
