@@ -16,7 +16,7 @@ from talkbase.signal import Signal, runs, to_samples
 from talkbase.turns import Diarization, Turn
 from talklab.speakers.encoder import Vectors
 
-_MATCH = 2.0  # log likelihood ratio; a wrong name is worse than none
+MATCH = 2.0  # log likelihood ratio; a wrong name is worse than none
 _LEAST_SAMPLE = 1.5  # seconds of speech
 _MAIN_VOICE = 0.75  # the share of a sample's speech that must be one person's
 _CLIP, _SHORTEST_CLIP = 1.5, 0.5  # seconds
@@ -46,7 +46,7 @@ class Roster:
         speakers, names = [speaker for speaker, clips in heard.items() if len(clips)], list(self.voices)
         margins = np.zeros((len(speakers), len(names)))
         for row, column in np.ndindex(margins.shape):
-            margins[row, column] = self.diarizer.voices.match(heard[speakers[row]], self.voices[names[column]]) - _MATCH
+            margins[row, column] = self.diarizer.voices.match(heard[speakers[row]], self.voices[names[column]]) - MATCH
         pairs = zip(*linear_sum_assignment(margins.clip(min=0), maximize=True), strict=True)
         labels = {speakers[row]: names[column] for row, column in pairs if margins[row, column] > 0}
         for speaker in heard.keys() & labels.values() - labels.keys():

@@ -100,10 +100,10 @@ def test_a_bad_sample_of_a_voice(examples, tmp_path, talk):
         talkover.diarize(talk, RATE, voices={"x": examples / "conversation.opus"})
 
 
-def test_readers_are_named_in_a_room_from_their_dry_voices(corpora):
+def test_readers_are_named_in_a_room_from_their_dry_voices(corpora, load):
     voices = {name: sorted((corpora / "librispeech/test" / name).rglob("*.opus"))[-3:] for name in ("19", "7312")}
     stranger = {"stranger": max((corpora / "voices").glob("8*"))}
-    found = talkover.diarize(corpora / "rooms/room1.flac", voices=voices | stranger)
+    found = talkover.diarize(load(corpora / "rooms/room1.flac")[0], RATE, voices=voices | stranger)
     reference = read_diarizations(corpora / "rooms/ref.rttm")["room1"]
     assert set(found.speakers) & {*voices, *stranger} == set(voices)
     for name in voices:
