@@ -1,6 +1,7 @@
 """Recordings: audio or video files, commands' output and arrays, decoded in blocks."""
 
 import hashlib
+import os
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
@@ -119,7 +120,10 @@ def _opened(path: Path) -> Iterator[BufferedReader]:
 def _output_of(command: str, id: str) -> Iterator[BufferedReader]:
     with tempfile.NamedTemporaryFile() as output:
         shell = ["bash", "-o", "pipefail", "-c", command]
-        done = subprocess.run(shell, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.PIPE, check=False)
+        repeatable = {"SOX_OPTS": "-R"} | dict(os.environ)  # or sox's random dither makes each run's audio new
+        done = subprocess.run(
+            shell, env=repeatable, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.PIPE, check=False
+        )
         if done.returncode:
             complaint = done.stderr.decode(errors="replace").strip()[-2000:]
             raise InputError(f"{id}: `{command}` failed with status {done.returncode}: {complaint}")

@@ -1,19 +1,22 @@
 """What a recording's channels hold: one scene to be mixed, or one party each."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress, permutations
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
-from talkbase.crosstalk import FRAME, loud_level, own_speech, separate_parties
+from talkbase.crosstalk import FRAME, loud_level, own_speech, separate_parties, talking
+from talkbase.echo import Echo, shared_seconds
 from talkbase.signal import RATE, SILENT_DB, Samples, Signal, Spool, frame_levels, to_samples
 from talkbase.turns import Turn
 
 _BLOCK = 30  # seconds
 _LEVEL_DB = -20.0  # of the loud frames, after normalizing
+_PEAK = 1.5  # a click above this would drown the speech round it, since the models scale each window
+_CENTRED = 0.04  # the share of speech heard equally on two channels that makes them a stereo mix, not two parties
 _DEAD_DB = 45.0  # a channel this far below the loudest carries nothing of its own
 
 
@@ -21,7 +24,7 @@ _DEAD_DB = 45.0  # a channel this far below the loudest carries nothing of its o
 class Scene:
     """A recording ready for the models, at a standard level and with no DC offset.
 
-    `sides` holds each party's channel with the others' crosstalk muted, or else just `mix`.
+    `sides` holds each party's channel with the others' crosstalk removed, or else just `mix`.
     """
 
     mix: Signal
@@ -40,19 +43,30 @@ class Scene:
         parties = live[separate_parties(levels[live])] if separate is None and len(live) > 1 else live
         if separate is False or len(parties) < 2:
             return cls(mix, (mix,))
-        gates = own_speech(levels[parties])
-        sides = (_normalized(spool, np.eye(spool.channels)[channel], means) for channel in parties)
-        return cls(mix, tuple(_gated(side, gate) for side, gate in zip(sides, gates, strict=True)))
+        sides = [_normalized(spool, np.eye(spool.channels)[channel], means) for channel in parties]
+        echoes: list[list[Echo]] = [[] for _ in sides]
+        speech = FRAME * (levels > loud[:, None] - 20).any(axis=0).sum()
+        for ours, theirs in permutations(range(len(sides)), 2):
+            alone, both = talking(levels[parties[[ours, theirs]]])
+            if separate is None and shared_seconds(sides[ours], sides[theirs], both) > _CENTRED * speech:
+                return cls(mix, (mix,))
+            if echo := Echo.find(sides[ours], sides[theirs], alone):
+                echoes[ours].append(echo)
+        return cls(mix, _muted([_cancelled(*pair) for pair in zip(sides, echoes, strict=True)]))
 
     def place(self, turns: Sequence[Turn]) -> list[tuple[Turn, ...]]:
-        """Each side's turns. A speaker belongs to the side that is loudest during their turns."""
+        """Each side's turns. A turn belongs to the side on which its speaker is loudest, unless that is silent."""
         if len(self.sides) == 1:
             return [tuple(turns)]
-        energy: defaultdict[str, NDArray[np.float64]] = defaultdict(lambda: np.zeros(len(self.sides)))
-        for turn in turns:
-            end = min(turn.end, turn.start + _BLOCK)
-            energy[turn.speaker] += [np.square(side.read(turn.start, end)).sum() for side in self.sides]
-        return [tuple(t for t in turns if energy[t.speaker].argmax() == side) for side in range(len(self.sides))]
+        clips = ((turn.start, min(turn.end, turn.start + _BLOCK)) for turn in turns)
+        energies = np.array([[np.square(side.read(*clip)).sum() for side in self.sides] for clip in clips])
+        speakers = np.array([turn.speaker for turn in turns])
+        usual = {speaker: energies[speakers == speaker].sum(axis=0).argmax() for speaker in set(speakers)}
+        chosen = [
+            usual[who] if row[usual[who]] > 1e-3 * row.max() else row.argmax()
+            for who, row in zip(speakers, energies, strict=True)
+        ]
+        return [tuple(compress(turns, np.equal(chosen, side))) for side in range(len(self.sides))]
 
 
 def _survey(spool: Spool) -> tuple[NDArray[np.float64], NDArray[np.float64], Samples]:
@@ -68,11 +82,29 @@ def _survey(spool: Spool) -> tuple[NDArray[np.float64], NDArray[np.float64], Sam
     return means, products / spool.length - np.outer(means, means), np.concatenate(levels, axis=1)
 
 
+def _levels(signal: Signal) -> Samples:
+    return np.concatenate([frame_levels(block, FRAME) for block in signal.blocks(_BLOCK)])
+
+
 def _normalized(spool: Spool, weights: NDArray[np.float64], means: NDArray[np.float64]) -> Signal:
     raw = Signal(spool, weights.astype(np.float32), float(weights @ means))
-    loud = float(loud_level(np.concatenate([frame_levels(block, FRAME) for block in raw.blocks(_BLOCK)])))
+    loud = float(loud_level(_levels(raw)))
     gain = 10 ** ((_LEVEL_DB - loud) / 20) if loud > SILENT_DB else 0.0
-    return Signal(spool, raw.weights * np.float32(gain), raw.offset * gain)
+    return Signal(spool, raw.weights * np.float32(gain), raw.offset * gain, _PEAK)
+
+
+def _cancelled(signal: Signal, echoes: Sequence[Echo]) -> Signal:
+    blocks = (
+        block - sum(echo.read(index * _BLOCK, (index + 1) * _BLOCK) for echo in echoes)
+        for index, block in enumerate(signal.blocks(_BLOCK))
+    )
+    return Signal.of(blocks) if echoes else signal
+
+
+def _muted(sides: Sequence[Signal]) -> tuple[Signal, ...]:
+    """The sides without the crosstalk that no filter explains, such as what has passed through a codec."""
+    gates = own_speech(np.array([_levels(side) for side in sides]))
+    return tuple(_gated(side, gate) for side, gate in zip(sides, gates, strict=True))
 
 
 def _gated(signal: Signal, gate: NDArray[np.bool_]) -> Signal:
@@ -82,6 +114,6 @@ def _gated(signal: Signal, gate: NDArray[np.bool_]) -> Signal:
     def blocks() -> Iterator[Samples]:
         for index, block in enumerate(signal.blocks(_BLOCK)):
             part = gains[index * frames : (index + 1) * frames]
-            yield (block * np.interp(np.arange(len(block)) / (RATE * FRAME) - 0.5, np.arange(len(part)), part))[None]
+            yield block * np.interp(np.arange(len(block)) / (RATE * FRAME) - 0.5, np.arange(len(part)), part)
 
-    return Signal(Spool(blocks()), np.ones(1, np.float32))
+    return Signal.of(blocks())

@@ -10,9 +10,10 @@ from talkbase.signal import Samples, to_samples
 
 FRAME = 0.02  # seconds
 _APART_DB = 15.0  # the level difference between two parties' channels swings by more than this
-_LEAST_SPEECH = 0.5  # seconds
-_LONGEST_ECHO = 0.6  # seconds
+_LEAST_SPEECH = 0.3  # seconds
+LONGEST_ECHO = 0.6  # seconds
 _MARGIN_DB = 5.0  # a party's own speech exceeds the expected crosstalk, and the noise, by this
+_SOFTEST_DB = 25.0  # below its loud level, what a channel holds while others talk is background
 _DECAY_DB = 120.0  # per second, of crosstalk that has crossed a room
 
 
@@ -21,10 +22,11 @@ def _frames(seconds: float) -> int:
 
 
 def loud_level(levels: Samples) -> Samples:
-    """The level that the loudest 2 % of the frames exceed, or the loudest two seconds if that is less."""
+    """The level of loud speech: that of the loudest 2 % or two seconds, unless there is only a word or two."""
     count = levels.shape[-1]
-    rank = count - 1 - min(count // 50, _frames(2))
-    return np.partition(levels, rank, axis=-1)[..., rank]
+    ranks = [count - 1 - min(count // 50, _frames(2)), max(count - 1 - _frames(_LEAST_SPEECH / 2), 0)]
+    ordered = np.partition(levels, ranks, axis=-1)
+    return np.maximum(ordered[..., ranks[0]], ordered[..., ranks[1]] - 10)
 
 
 def _smoothed(levels: Samples, seconds: float) -> Samples:
@@ -43,6 +45,24 @@ def _leads(levels: Samples) -> Samples:
     return leads
 
 
+def _balances(levels: Samples) -> Samples:
+    """(ours, theirs): the difference halfway between the two leads, at which channels are level but for their gains."""
+    leads = _leads(levels).clip(min=-200)
+    return (leads - leads.T) / 2
+
+
+def talking(levels: Samples) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """For two channels, the frames in which only the second talks, echo included, and those in which both do."""
+    balance = _balances(levels)[0, 1]
+    levels = _smoothed(levels, 0.3)
+    loud = levels > loud_level(levels)[:, None] - 20
+    lag = _frames(LONGEST_ECHO) | 1
+    recent = maximum_filter1d(levels[1], lag, origin=lag // 2)
+    alone = (recent > loud_level(levels[1]) - 20) & (levels[0] < recent + balance - _MARGIN_DB)
+    alone &= ~maximum_filter1d(loud[0] & (levels[0] > recent + balance - _MARGIN_DB), 2 * lag)
+    return alone, loud.all(axis=0) & (np.abs(levels[0] - levels[1] - balance) < _MARGIN_DB)
+
+
 def separate_parties(levels: Samples) -> list[int]:
     """The channels that each belong to a party, leaving out those that repeat an earlier one.
 
@@ -57,19 +77,17 @@ def separate_parties(levels: Samples) -> list[int]:
 
 def own_speech(levels: Samples) -> NDArray[np.bool_]:
     """(channel, frame): false where others talk and a channel holds no more than their crosstalk."""
-    leads = _leads(levels).clip(min=-200)
+    balances = _balances(levels)
     levels = _smoothed(levels, 0.1)
-    noise = np.percentile(levels, 5, axis=1, keepdims=True)
+    background = np.maximum(np.percentile(levels, 5, axis=1) + _MARGIN_DB, loud_level(levels) - _SOFTEST_DB)
     crosstalk = np.full(levels.shape, -np.inf)
     for ours, theirs in permutations(range(len(levels)), 2):
-        # Halfway between the two leads, the channels are level but for their gains.
-        balance = (leads[ours, theirs] - leads[theirs, ours]) / 2
-        ceiling = _crosstalk(levels[ours], levels[theirs], balance)
+        ceiling = _crosstalk(levels[ours], levels[theirs], balances[ours, theirs])
         crosstalk[ours] = np.maximum(crosstalk[ours], ceiling)
-    own = levels > np.maximum(crosstalk, noise + _MARGIN_DB)
+    own = levels > np.maximum(crosstalk, background[:, None])
     # Lone frames are crosstalk's peaks. Round the rest, soft beginnings and endings are let through.
     own = maximum_filter1d(median_filter(own, size=(1, _frames(0.22)), mode="nearest"), _frames(0.34), axis=1)
-    talkers = maximum_filter1d(own, _frames(2 * _LONGEST_ECHO), axis=1)
+    talkers = maximum_filter1d(own, _frames(2 * LONGEST_ECHO), axis=1)
     return own | (talkers.sum(axis=0) == talkers)
 
 
@@ -78,7 +96,7 @@ def _crosstalk(ours: Samples, theirs: Samples, balance: float) -> NDArray[np.flo
     speaking = np.flatnonzero((theirs > loud_level(theirs) - 20) & (ours - theirs < balance))
     if len(speaking) < _frames(_LEAST_SPEECH):
         return theirs.astype(np.float64) + balance
-    ratios = (ours.take(speaking + lag, mode="clip") - theirs[speaking] for lag in range(_frames(_LONGEST_ECHO)))
+    ratios = (ours.take(speaking + lag, mode="clip") - theirs[speaking] for lag in range(_frames(LONGEST_ECHO)))
     quartiles = np.array([np.percentile(ratio, [25, 50, 75]) for ratio in ratios])
     lag = int((quartiles[:, 2] - quartiles[:, 0]).argmin())
     echo = maximum_filter1d(np.pad(theirs, (lag, 0), mode="edge")[: len(theirs)], 3)

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterator
 from itertools import chain, groupby
 from typing import IO, NamedTuple
@@ -17,6 +18,7 @@ log = logging.getLogger(__name__)
 _BLOCK = 1 << 16
 _SHORTEST_GAP, _LONGEST_GAP = 0.1, 3600.0  # seconds; smaller jumps are jitter, and larger ones a reset clock
 _UNKNOWN_RIFF_SIZE = 0x7F00_0000  # programs that write to a pipe state a size of this or more
+_MOST_CHUNKS = 100
 _LENGTH_IS_GUESSED = {"aac", "ac3", "amr", "eac3", "mpeg", "mpegts"}
 
 
@@ -29,9 +31,11 @@ class Block(NamedTuple):
 
 def decode(file: IO[bytes], source: str) -> Iterator[Block]:
     """All that decodes of the file's main audio stream. Damage is logged with its time."""
-    surplus = _bytes_past_riff_size(file)
+    surplus = _bytes_past_stated_end(file)
     # With no protocol allowed, a playlist cannot open other files or addresses.
     options = {"protocol_whitelist": "none", "ignore_length": str(int(surplus > 0))}
+    if source.lower().endswith((".ul", ".al")):  # bare telephone samples, which ffmpeg would play at 44.1 kHz
+        options["sample_rate"] = "8000"
     try:
         with av.open(file, "r", container_options=options, metadata_errors="replace") as container:
             stream = container.streams.best("audio")
@@ -55,18 +59,25 @@ def decode(file: IO[bytes], source: str) -> Iterator[Block]:
         log.warning("%s: ends at %.2f s, not %.2f s as its header implies; it may be cut off", source, seconds, stated)
 
 
-def _bytes_past_riff_size(file: IO[bytes]) -> int:
-    """How far a WAV file runs past the size in its header, which a crashed recorder leaves out of date.
+def _bytes_past_stated_end(file: IO[bytes]) -> int:
+    """How far a WAV file's samples run past the size in its header, which a crashed recorder leaves out of date.
 
     ffmpeg says nothing either way: it drops the surplus, and takes a shortfall for the end.
     """
-    header = file.read(8)
-    stated = 8 + int.from_bytes(header[4:], "little")
-    surplus = 0
-    if header.startswith(b"RIFF") and stated < _UNKNOWN_RIFF_SIZE:
-        file.seek(stated)
-        if file.read(3).upper() not in (b"ID3", b"TAG", b"LIS"):
-            surplus = file.seek(0, os.SEEK_END) - stated
+    length, surplus = file.seek(0, os.SEEK_END), 0
+    file.seek(0)
+    position = 12 if file.read(4) == b"RIFF" else length
+    for _ in range(_MOST_CHUNKS):
+        file.seek(position)
+        name, size = file.read(4), int.from_bytes(file.read(4), "little")
+        position += 8 + size + size % 2
+        if name == b"data" and size < _UNKNOWN_RIFF_SIZE:
+            file.seek(position)
+            after = file.read(8)
+            is_chunk = re.match(rb"[ -~]{4}", after) and int.from_bytes(after[4:], "little") <= length - position
+            surplus = 0 if is_chunk or after.startswith((b"ID3", b"TAG")) else length - position
+        if name in (b"data", b""):
+            break
     file.seek(0)
     return surplus if abs(surplus) > 64 else 0  # some writers miscount their own header
 

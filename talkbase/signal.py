@@ -66,16 +66,18 @@ class Spool:
 
 @dataclass(frozen=True, eq=False)
 class Signal:
-    """One channel made from a spool's: their sum under `weights`, less `offset`."""
+    """One channel made from a spool's: their sum under `weights`, less `offset`, and clipped at `peak`."""
 
     spool: Spool
     weights: Samples
     offset: float = 0.0
+    peak: float = np.inf
 
     @classmethod
-    def of(cls, samples: Samples) -> "Signal":
-        """Wrap mono samples that are already at `RATE`."""
-        return cls(Spool([samples[None]]), np.ones(1, np.float32))
+    def of(cls, samples: Samples | Iterator[Samples]) -> "Signal":
+        """Wrap mono samples, or blocks of them, that are already at `RATE`."""
+        blocks = [samples] if isinstance(samples, np.ndarray) else samples
+        return cls(Spool(block[None] for block in blocks), np.ones(1, np.float32))
 
     @property
     def duration(self) -> float:
@@ -83,7 +85,8 @@ class Signal:
 
     def read(self, start: float, end: float) -> Samples:
         """The samples between two times, cut to the recording."""
-        return np.einsum("c,cs->s", self.weights, self.spool.read(start, end)) - np.float32(self.offset)
+        samples = np.einsum("c,cs->s", self.weights, self.spool.read(start, end)) - np.float32(self.offset)
+        return samples.clip(-self.peak, self.peak, out=samples)
 
     def blocks(self, seconds: int = 30) -> Iterator[Samples]:
         """The whole signal, in order."""

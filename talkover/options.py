@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from numbers import Integral
 from pathlib import Path
 
 from talkbase.errors import OptionError
@@ -36,8 +37,8 @@ class Options:
     def __post_init__(self) -> None:
         for name in ("speakers", "min_speakers", "max_speakers", "threads"):
             value = getattr(self, name)
-            if value is not None and value < 1:
-                raise OptionError(f"{name.replace('_', '-')} must be at least 1, not {value}")
+            if value is not None and not (isinstance(value, Integral) and int(value) >= 1):
+                raise OptionError(f"{name.replace('_', '-')} must be a whole number from 1, not {value!r}")
         least, most = self.speaker_bounds
         if least > MAX_SPEAKERS:
             raise OptionError(f"at most {MAX_SPEAKERS} speakers can be asked for, not {least}")
@@ -45,8 +46,8 @@ class Options:
             raise OptionError(f"there cannot be at least {least} speakers and at most {most}")
         if self.channels not in set(Channels):
             raise OptionError(f"channels must be one of {', '.join(Channels)}, not {self.channels!r}")
-        if not all(name.strip() and name.isprintable() for name in self.voices):
-            raise OptionError("a voice needs a name of printable characters")
+        if not all(name.strip() and name.isprintable() and files for name, files in self.voices.items()):
+            raise OptionError("a voice needs a name of printable characters, and a file")
 
     @property
     def speaker_bounds(self) -> tuple[int, int | None]:

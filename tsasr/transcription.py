@@ -12,7 +12,7 @@ from talkbase.transcript import Segment, Word
 from talkbase.turns import Diarization, Turn
 from tsasr.attribution import attribute
 from tsasr.models.recognizer import Recognizer, mean_confidence
-from tsasr.packing import Pack, Stretch, pack
+from tsasr.packing import GAP, Pack, Stretch, pack
 
 _BATCH = 8  # windows
 _MARGIN = 0.1  # seconds of audio kept on each side of a turn
@@ -67,7 +67,8 @@ def _unpacked(window: Pack, words: Sequence[Word]) -> Iterator[tuple[int, Word]]
     """Each word's side, and the word in the recording's time, within the stretch that holds most of it."""
     offsets = window.offsets
     for word in words:
-        index = int((np.minimum(offsets[1:], word.end) - np.maximum(offsets[:-1], word.start)).argmax())
+        # Whisper starts a word early after a pause, so each gap counts toward the stretch that follows it.
+        index = int((np.minimum(offsets[1:] - GAP, word.end) - np.maximum(offsets[:-1] - GAP, word.start)).argmax())
         stretch = window.stretches[index]
         shift = stretch.start - float(offsets[index])
         start = max(min(word.start + shift, stretch.end - _SHORTEST_WORD), stretch.start)

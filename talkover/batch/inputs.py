@@ -11,7 +11,9 @@ from pathlib import Path
 from talkbase.audio import Recording, recording_id
 from talkbase.errors import InputError, TalkoverError
 from talkbase.kaldi import read_wav_scp
+from talkover.batch.outputs import short_hash
 
+_LONGEST_ID = 200  # bytes
 _MEDIA = re.compile(
     r"\.(3gp|aac|ac3|aif[cf]?|al|amr|ape|asf|au|avi|caf|flac|flv|gsm|m2ts|m4[abv]|mk[av]|mov|mp[234]|mpe?g|mts"
     r"|og[agv]|opus|rf64|sph|spx|ts|ul|w64|wave?|web[am]|wm[av]|wv)",
@@ -56,11 +58,27 @@ def _expand(path: Path, allow_pipes: bool, fail: Callable[[Exception], None]) ->
             else:
                 fail(InputError(f"{path / 'wav.scp'}: {id} is a command, which runs only with --allow-pipes"))
     else:
-        files = [file for file in sorted(path.rglob("*")) if _MEDIA.fullmatch(file.suffix) and not file.is_dir()]
-        files = [file for file in files if not any(part.startswith(".") for part in file.relative_to(path).parts)]
+        files = list(_media(path, set()))
         if not files:
             raise InputError(f"{path}: the folder has no audio or video files, and no wav.scp")
         yield from (Input(Recording.from_file(file), file) for file in files)
+
+
+def _media(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """The media files below a folder, through links too, without hidden ones."""
+    seen.add(folder.resolve())
+    for path in sorted(path for path in folder.iterdir() if not path.name.startswith(".")):
+        if path.is_dir():
+            yield from () if path.resolve() in seen else _media(path, seen)
+        elif _MEDIA.fullmatch(path.suffix):
+            yield path
+
+
+def _safe(id: str) -> str:
+    """An id that makes a file name, starts no comment, and cannot pass for another's `ID.seglst`."""
+    id = re.sub(r"[/\\\0]|^;|\.(?=seglst$)", "_", id, flags=re.IGNORECASE)
+    head = id.encode()[:_LONGEST_ID].decode(errors="ignore")
+    return id if head == id else f"{head}_{short_hash(id)[:8]}"
 
 
 def _folded(id: str) -> str:
@@ -70,12 +88,12 @@ def _folded(id: str) -> str:
 
 def _told_apart(inputs: list[Input]) -> list[Input]:
     """Ids that would collide get their folder's name in front, or else their file type behind, or else a number."""
-    stems = [re.sub(r"[/\\\0]", "_", item.recording.id) for item in inputs]
+    stems = [_safe(item.recording.id) for item in inputs]
     ids = stems
     for longer in (_with_folder, _with_type):
         uses = Counter(map(_folded, ids))
         ids = [
-            longer(stem, item.path) if item.path and uses[_folded(id)] > 1 else id
+            _safe(longer(stem, item.path)) if item.path and uses[_folded(id)] > 1 else id
             for id, stem, item in zip(ids, stems, inputs, strict=True)
         ]
     taken, wanted = set[str](), set(map(_folded, ids))

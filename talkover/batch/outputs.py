@@ -7,54 +7,58 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from talkbase.atomic import open_atomic
 
 log = logging.getLogger(__name__)
 
 
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def short_hash(text: str) -> str:
+    return hashlib.sha256(ascii(text).encode()).hexdigest()[:32]
+
+
 @dataclass(frozen=True)
 class Output:
-    """One file of results. `key` stands for all that decides its content.
+    """One file of results. `key` stands for all that decides its content, and `origin` for where its audio lies.
 
-    Its receipt in `.talkover/` holds the key and the file's hash, and is written last.
+    Its receipt in `.talkover/` holds the origin, the key, the file's hash, and the hash of the file that it replaces.
+    The receipt is written first, so a run killed in between leaves a file that is known as ours, and not as done.
     """
 
     path: Path
     key: str
-
-    @classmethod
-    def named(cls, folder: Path, name: str, key: str) -> "Output":
-        """The name is UTF-8 on disk under any locale."""
-        return cls(folder / os.fsdecode(name.encode()), key)
+    origin: str
 
     @property
     def _receipt(self) -> Path:
-        return self.path.parent / ".talkover" / f"{hashlib.sha256(os.fsencode(self.path.name)).hexdigest()[:32]}.key"
+        return self.path.parent / ".talkover" / f"{short_hash(os.fsencode(self.path.name).hex())}.key"
 
     def _recorded(self) -> list[str]:
-        """The key and the hash in the receipt. While the file is being written, the key is `-`."""
         return self._receipt.read_text("ascii", "replace").split() if self._receipt.is_file() else []
-
-    def _record(self, *fields: str) -> None:
-        self._receipt.parent.mkdir(exist_ok=True)
-        with open_atomic(self._receipt) as file:
-            file.write(" ".join(fields))
-
-    def _digest(self) -> str:
-        with self.path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
 
     def is_done(self) -> bool:
         """Whether the file is there, was made under this key, and has not been touched since."""
-        return self.path.is_file() and self._recorded() == [self.key, self._digest()]
+        return self.path.is_file() and self._recorded()[1:3] == [self.key, _digest(self.path)]
 
     def write(self, writer: Callable[[Path], None]) -> None:
-        """Have `writer` replace the file. One that we did not write, or that was edited, is first set aside."""
-        if self.path.is_file() and self._recorded()[1:] not in ([self._digest()], ["-"]):
-            names = (self.path.with_name(f"{self.path.name}.{number}.bak") for number in count(1))
-            backup = self.path.rename(next(name for name in names if not name.exists()))
-            log.warning("%s: was not written by Talkover, or was edited; it is kept as %s", self.path, backup.name)
-        self._record("-", "-")
-        writer(self.path)
-        self._record(self.key, self._digest())
+        """Replace the file by what `writer` writes. Any but our own result for the same audio file is set aside."""
+        self._receipt.parent.mkdir(exist_ok=True)
+        with TemporaryDirectory(dir=self._receipt.parent) as scratch:
+            fresh = Path(scratch, self.path.name)
+            writer(fresh)
+            new, recorded = _digest(fresh), self._recorded()
+            old = _digest(self.path) if self.path.is_file() else new
+            if old != new and (old not in recorded or self.origin not in recorded):
+                names = (self.path.with_name(f"{self.path.name}.{number}.bak") for number in count(1))
+                backup = self.path.rename(next(name for name in names if not name.exists()))
+                whose = "is another recording's" if old in recorded else "was edited, or is not Talkover's"
+                log.warning("%s: the file there %s; it is kept as %s", self.path, whose, backup.name)
+            with open_atomic(self._receipt) as file:
+                file.write(f"{self.origin} {self.key} {new} {old}")
+            fresh.replace(self.path)

@@ -65,8 +65,10 @@ def run_batch(
                 tally.current += not missing
         except InputError as error:
             fail(error)
-        except OSError as error:
-            fail(f"{recording.source}: {error}")
+        except CancelledError:
+            raise
+        except Exception as error:  # a full disk, or too little memory, may spare the next recording
+            fail(f"{recording.source}: {type(error).__name__}: {error}")
         advance(1 - sum(shown))
 
     if inputs:

@@ -1,6 +1,6 @@
 """What `diarize` and `transcribe` do for one recording of a batch."""
 
-import hashlib
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from talkbase.audio import Recording
 from talkbase.formats import SUFFIXES, read_transcripts, write_diarization, write_transcript
-from talkover.batch.outputs import Output
+from talkover.batch.outputs import Output, short_hash
 from talkover.pipeline import Advance, Pipeline
 
 
@@ -24,7 +24,7 @@ class Task:
     def missing(self, recording: Recording) -> dict[str, Output]:
         """The outputs still to be written, by format."""
         settings = ascii([self._settings, recording.id, recording.digest(), self.pipeline.given_turns(recording)])
-        key = hashlib.sha256(settings.encode()).hexdigest()
+        key = short_hash(settings)
         outputs = {format: self._output(recording, format, key) for format in self.formats or ["rttm"]}
         return {format: output for format, output in outputs.items() if not output.is_done()}
 
@@ -47,7 +47,9 @@ class Task:
                 missing[format].write(partial(write_transcript, transcript, format=format))
 
     def _output(self, recording: Recording, format: str, key: str) -> Output:
-        return Output.named(self.folder, recording.id + (SUFFIXES | {"html": ".html"})[format], key)
+        name = recording.id + (SUFFIXES | {"html": ".html"})[format]
+        # The name is UTF-8 on disk under any locale.
+        return Output(self.folder / os.fsdecode(name.encode()), key, short_hash(os.path.realpath(recording.source)))
 
     @cached_property
     def _settings(self) -> list[object]:

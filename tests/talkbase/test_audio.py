@@ -87,9 +87,10 @@ def test_wav_with_a_wrong_length(tmp_path, speech, load, stated):
     np.testing.assert_array_equal(load(tmp_path / "b.wav"), load(tmp_path / "a.wav"))
 
 
-def test_a_tag_after_a_wav_is_not_sound(tmp_path, speech, load):
+@pytest.mark.parametrize("tag", [b"TAG" + b"x" * 125, b"cue \x00\x01\x00\x00" + b"x" * 256])
+def test_a_tag_after_a_wav_is_not_sound(tmp_path, speech, load, tag):
     soundfile.write(tmp_path / "a.wav", speech, RATE)
-    (tmp_path / "b.wav").write_bytes((tmp_path / "a.wav").read_bytes() + b"TAG" + b"x" * 125)
+    (tmp_path / "b.wav").write_bytes((tmp_path / "a.wav").read_bytes() + tag)
     assert load(tmp_path / "b.wav").shape == (1, len(speech))
 
 
@@ -193,3 +194,15 @@ def test_runs_cover_the_mask_and_only_short_gaps(mask, bridge):
     for index in range(len(mask)):
         before, after = trues[trues <= index], trues[trues >= index]
         assert filled[index] == bool(len(before) and len(after) and after[0] - before[-1] - 1 <= bridge)
+
+
+def test_a_stale_data_size_under_a_right_file_size(tmp_path, speech, load):
+    soundfile.write(tmp_path / "a.wav", speech, RATE)
+    data = (tmp_path / "a.wav").read_bytes()
+    (tmp_path / "b.wav").write_bytes(data[:40] + (32000).to_bytes(4, "little") + data[44:])
+    assert load(tmp_path / "b.wav").shape == (1, len(speech))
+
+
+def test_bare_telephone_samples(tmp_path, speech, load):
+    soundfile.write(tmp_path / "a.ul", soxr.resample(speech, RATE, 8000), 8000, "ULAW", format="RAW")
+    assert_same_sound(load(tmp_path / "a.ul")[0], speech)

@@ -76,3 +76,37 @@ def test_given_turns_find_their_channel(parties):
 def test_real_calls_have_two_sides_and_arrays_one(corpora, load):
     assert {len(scene(*load(file)).sides) for file in (corpora / "calls/stereo").iterdir()} == {2}
     assert {len(scene(*load(file)).sides) for file in (corpora / "rooms").glob("*.flac")} == {1}
+
+
+@pytest.mark.parametrize("lag", [0, 0.3])
+def test_crosstalk_is_removed_from_double_talk_too(parties, lag):
+    ann, john = parties[0], delayed(parties[1], -4)
+    side = scene(ann + 0.2 * delayed(john, lag), john + 0.2 * delayed(ann, lag)).sides[0]
+    assert np.corrcoef(side.read(5, 8), ann[5 * RATE : 8 * RATE])[0, 1] > 0.997
+
+
+def test_crosstalk_that_no_filter_explains_is_muted(parties):
+    scrambled = np.abs(parties[::-1]) * np.random.default_rng(0).choice([-0.1, 0.1], parties.shape)
+    ann, john = scene(*(parties + scrambled)).sides
+    assert ann.read(9, 17).std() < 0.005 * ann.read(0, 8).std()
+    assert john.read(0, 8).std() < 0.005 * john.read(9, 17).std()
+
+
+@pytest.mark.parametrize("noise", [0, 1e-4, 1e-3])
+def test_a_party_who_says_one_word_is_kept(parties, noise):
+    call = np.random.default_rng(0).normal(0, noise, (2, 108 * RATE))
+    call[0] += np.tile(parties[0], 6)
+    call[1, 12 * RATE :][: RATE // 2] += parties[1, 10 * RATE :][: RATE // 2]
+    _, side = scene(*call).sides
+    assert 0.02 < side.read(12, 12.5).std() < 0.4
+
+
+def test_a_voice_in_the_centre_makes_a_stereo_mix(parties, talk):
+    ann, john = parties
+    centre = 0.7 * talk[: 3 * RATE]
+    assert len(scene(np.append(ann + 0.1 * john, centre), np.append(john + 0.1 * ann, centre)).sides) == 1
+
+
+def test_a_given_speaker_on_both_channels(parties):
+    first, second = Turn(0, 8, "anyone"), Turn(9, 17, "anyone")
+    assert scene(*parties).place([first, second]) == [(first,), (second,)]

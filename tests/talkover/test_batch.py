@@ -157,3 +157,33 @@ def test_help_loads_no_torch(arguments):
     command = [sys.executable, "-X", "importtime", "-m", "talkover", *arguments]
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "typer" in imported and "torch" not in imported
+
+
+def test_a_namesake_in_a_later_run_does_not_destroy_a_result(clip, out):
+    run("diarize", clip("monday/call.wav"), "-o", out)
+    monday = (out / "call.rttm").read_bytes()
+    assert "another recording's" in run("diarize", clip("tuesday/call.wav", np.zeros(99)), "-o", out).stderr
+    assert [(out / name).read_bytes() for name in names(out)] == [b"", monday]
+
+
+def test_awkward_names_and_linked_folders(clip, out, tmp_path):
+    for name in ("in/a.wav", "in/a.seglst.wav", "elsewhere/" + "é" * 125 + ".wav"):
+        clip(name, np.zeros(99))
+    (tmp_path / "in/link").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "in/loop").symlink_to(tmp_path / "in")
+    assert run("transcribe", "in", "-o", out, "--formats", "json,seglst").exit_code == 0
+    assert len(names(out)) == 6
+
+
+def test_an_unexpected_failure_spares_the_other_recordings(clip, out, monkeypatch):
+    diarize = Pipeline.diarize
+
+    def hungry(self, recording, advance):
+        if recording.id == "big":
+            raise MemoryError
+        return diarize(self, recording, advance)
+
+    monkeypatch.setattr(Pipeline, "diarize", hungry)
+    result = run("diarize", clip("big.wav"), clip("small.wav", np.zeros(99)), "-o", out)
+    assert (result.exit_code, names(out)) == (1, ["small.rttm"])
+    assert "big.wav: MemoryError" in result.stderr

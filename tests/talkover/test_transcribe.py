@@ -102,3 +102,16 @@ def test_real_calls(corpora, kind):
     for transcript in found.values():
         assert_well_formed(transcript)
     assert score_transcripts(reference, found, ["tcpwer"]).rates["tcpwer"] < 16
+
+
+def test_a_click_in_a_quiet_file_loses_no_words(talk, errors):
+    quiet = talk * 1e-3
+    quiet[9 * RATE :][:30] = 1
+    assert errors(talkover.transcribe(quiet, RATE)) < 6
+
+
+def test_a_damaged_model_is_named(tmp_path, talk):
+    for name in ("model.bin", "tokenizer.json"):
+        (tmp_path / name).write_text("version https://git-lfs.github.com/spec/v1")
+    with pytest.raises(talkover.ModelError, match=tmp_path.name):
+        talkover.transcribe(talk, RATE, asr_model=tmp_path)

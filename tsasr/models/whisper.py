@@ -41,9 +41,9 @@ class Whisper(Recognizer):
                 inter_threads=compute.jobs,
                 intra_threads=compute.threads,
             )
-        except RuntimeError as error:
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        except Exception as error:  # the tokenizer raises no narrower class
             raise ModelError(f"{source}: cannot be loaded: {error}") from error
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._special = {token.content: id for id, token in self._tokenizer.get_added_tokens_decoder().items()}
         self._mel = MelPower(self._model.n_mels)
         self._text_end = self._token("endoftext")

@@ -1,8 +1,6 @@
 """Whisper's files: converted once to CTranslate2's format, or taken as they are if in it already."""
 
 import json
-import shutil
-import tempfile
 from pathlib import Path
 
 from talkbase.errors import ModelError
@@ -24,14 +22,15 @@ def whisper_folder(source: str) -> Path:
         return hub.fetch(source, "tokenizer.json").parent
 
     def convert(folder: Path) -> None:
-        original = [hub.fetch(source, name) for name in _FILES]
-        if json.loads(original[0].read_bytes()).get("model_type") != "whisper":
-            raise ModelError(f"{source}: not a Whisper model")
-
         from ctranslate2.converters import TransformersConverter
 
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            converter = TransformersConverter(str(original[0].parent), copy_files=["tokenizer.json"])
-            shutil.copytree(converter.convert(scratch, quantization="float16", force=True), folder, dirs_exist_ok=True)
+        config, *_ = (hub.fetch(source, name) for name in _FILES)
+        try:
+            if json.loads(config.read_bytes()).get("model_type") != "whisper":
+                raise ValueError("it is not a Whisper model")
+            converter = TransformersConverter(str(config.parent), copy_files=["tokenizer.json"])
+            converter.convert(str(folder), quantization="float16", force=True)
+        except Exception as error:  # the libraries that read these files each raise errors of their own
+            raise ModelError(f"{source}: cannot be converted: {error}") from error
 
     return hub.converted(source, "whisper", convert)
