@@ -11,7 +11,7 @@ from talkbase.signal import RATE, Samples, Signal, runs, to_samples
 
 _TAPS = 64  # on each side of the strongest path
 _CLIP = 4.0  # seconds
-_MOST_CLIPS = 30
+_MOST_CLIPS = 6
 _LEAST_SAMPLES = 8000
 _LEAST_SHARE = 0.2  # of our channel's energy while they talk, that an echo must explain
 

@@ -3,17 +3,21 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit
 
 from eend.linking.groups import Floats, Groups, Indices, Total
 from eend.linking.merging import Table, Verdict, merge, renumbered
 from eend.linking.sorting import piece_odds, resort
 
-_CLEAR = 2.0  # log odds
+_SPLITS = 2
+_CLEAR = 3.0  # log odds
 # A group with this many seconds of speech is a speaker unless its log odds of being another exceed this. A few
 # odd words are seldom a new person. Joining two real speakers costs more than it gains while the evidence is young.
 _SECONDS = (1.0, 6.0, 15.0, 40.0, 120.0)
-_DOUBT = (-2.2, -0.3, 1.0, 1.0, 0.0)
+_DOUBT = (-2.2, -0.3, 1.5, 1.5, 0.0)
+_BLEND_ALONE, _BLEND_SHARE = 0.25, 0.04  # a blend is alone for less of its time, and has less of all speech
+_TYPICAL = 300.0  # seconds of speech; in more, odd words add up, so a group must be larger to count as large
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,10 @@ class Grouping:
 
     @classmethod
     def find(cls, pieces: Groups, judge: Verdict) -> "Grouping":
-        """Merge what clearly belongs together, let pieces move, merge again, and break up doubtful groups."""
+        """Merge what clearly belongs together, let pieces move, merge again, and break up doubtful groups.
+
+        Last, try to split a speaker, since an early wrong merge hides two voices in one.
+        """
         labels = merge(pieces, judge, _CLEAR)
         for _ in range(2):
             labels = resort(pieces, labels, judge)
@@ -34,12 +41,17 @@ class Grouping:
         grouping = cls(pieces, labels, judge)
         while grouping.speakers > 1:
             seconds = grouping._seconds()
-            allowed = expit(np.interp(seconds, _SECONDS, _DOUBT))
-            doubtful = np.flatnonzero((grouping._familiarity() > allowed) | (seconds < _SECONDS[0]))
+            doubtful = np.flatnonzero(grouping._doubtful())
             if not len(doubtful):
                 break
             grouping = grouping._without(doubtful[seconds[doubtful].argmin()])
-        return replace(grouping, labels=resort(pieces, grouping.labels, judge))
+        grouping = replace(grouping, labels=resort(pieces, grouping.labels, judge))
+        for _ in range(min(_SPLITS, len(pieces) - grouping.speakers)):
+            _, split = grouping.more()
+            if split._odds()[-1].max() > 0 or split._doubtful().any():
+                break
+            grouping = split
+        return grouping
 
     @property
     def speakers(self) -> int:
@@ -55,8 +67,15 @@ class Grouping:
         splits = (self._split(int(speaker)) for speaker in np.flatnonzero(np.bincount(self.labels) > 1))
         return max(splits, key=lambda split: split[0])
 
-    def _seconds(self) -> Floats:
-        return np.bincount(self.labels, self.pieces.totals[:, Total.SECONDS]).astype(np.float32)
+    def _seconds(self, kind: Total = Total.SECONDS) -> Floats:
+        return np.bincount(self.labels, self.pieces.totals[:, kind]).astype(np.float32)
+
+    def _doubtful(self) -> NDArray[np.bool_]:
+        """(speaker,): those who are too brief, too like the others, or only the sound of two others at once."""
+        seconds = self._seconds()
+        allowed = expit(np.interp(seconds * min(_TYPICAL / seconds.sum(), 1) ** 0.5, _SECONDS, _DOUBT))
+        blend = (self._seconds(Total.SECONDS_ALONE) < _BLEND_ALONE * seconds) & (seconds < _BLEND_SHARE * seconds.sum())
+        return (seconds < _SECONDS[0]) | (self._familiarity() > allowed) | (blend & (self.speakers > 2))
 
     def _odds(self) -> Floats:
         """(speaker, speaker): the log odds that the two are one."""

@@ -14,6 +14,7 @@ Indices = NDArray[np.intp]
 
 _FULL_WEIGHT = 1.5  # seconds; a shorter piece counts for less
 _OVERLAP_WEIGHT = 0.1  # an overlapped piece describes two voices
+_REPEAT = (0.88, 0.96)  # the similarities between which two pieces go from distinct to the same
 _ENOUGH = 20.0  # pieces' worth of speech, past which more changes a group's evidence no further
 
 
@@ -58,20 +59,25 @@ class Groups:
         seconds = np.diff(pieces.spans)[:, 0]
         weights = np.clip(np.diff(pieces.cores)[:, 0] / _FULL_WEIGHT, 0.01, 1)
         weights *= np.where(pieces.alone, 1, _OVERLAP_WEIGHT)
+        voices = embeddings * weights[:, None]
+        novelty = 1 / _repeats(embeddings)
+        scale = sparse.diags_array(np.sqrt(novelty))
+        links = tuple((scale @ link @ scale).tocsr() for link in pieces.links)
         totals = np.column_stack([np.ones(len(pieces)), seconds, seconds * pieces.alone, weights, weights**2])
-        voices = (embeddings * weights[:, None]).astype(np.float32)
 
         def similarity(link: Link, prior: float) -> tuple[float, float]:
-            mass = weights @ (pieces.links[link] @ weights)
-            return float((np.sum(voices * (pieces.links[link] @ voices)) + 2 * prior) / (mass + 2)), float(mass)
+            mass = weights @ (links[link] @ weights)
+            return float((np.sum(voices * (links[link] @ voices)) + 2 * prior) / (mass + 2)), float(mass)
 
-        pairs = weights.sum() ** 2 - weights @ weights
-        overall = float((np.square(voices.sum(axis=0)).sum() - weights @ weights + 0.5) / (pairs + 1))
+        own = novelty @ weights**2
+        overall = float((np.square(novelty @ voices).sum() - own + 0.5) / ((novelty @ weights) ** 2 - own + 1))
         same, _ = similarity(Link.CONTINUES, 0.7)
         different, apart = similarity(Link.DIFFERENT, 0.3)
         _, together = similarity(Link.SAME, 0.7)
         norms = Norms(same, different, overall, apart / (apart + together + 1))
-        return cls(voices, totals.astype(np.float32), pieces.links, norms)
+        return cls(
+            (novelty[:, None] * voices).astype(np.float32), (novelty[:, None] * totals).astype(np.float32), links, norms
+        )
 
     def __len__(self) -> int:
         return len(self.totals)
@@ -85,6 +91,14 @@ class Groups:
         members = membership(labels)
         links = tuple(members.T @ link @ members for link in self.links)
         return Groups(members.T @ self.voices, members.T @ self.totals, links, self.norms)
+
+
+def _repeats(embeddings: Floats) -> Floats:
+    """(piece,): how often each piece occurs. A recorded prompt or a stock phrase is no new evidence each time."""
+    low, high = _REPEAT
+    parts = np.array_split(embeddings, 1 + len(embeddings) ** 2 // 4_000_000)
+    counts = [((part @ embeddings.T - low) / (high - low)).clip(0, 1).sum(axis=1) for part in parts]
+    return np.concatenate(counts).clip(min=1).astype(np.float32)
 
 
 def membership(labels: Indices) -> sparse.csr_array:

@@ -9,7 +9,8 @@ from eend.linking.groups import Floats, Groups, Indices, Side, evidence
 Verdict = Callable[[Floats], Floats]
 
 _BLOCK = 200  # groups that are compared each with each
-_SURE = 1.5  # log odds; within a block only such merges are made
+_LARGEST_TABLE = 500
+_SURE = 1.5  # log odds; within a block only such merges are made, unless that leaves too many groups
 
 
 def renumbered(labels: Indices) -> Indices:
@@ -57,13 +58,15 @@ def agglomerate(table: Table, judge: Verdict, threshold: float) -> Indices:
 
 def merge(groups: Groups, judge: Verdict, threshold: float) -> Indices:
     """A label for each group. Many groups are first merged block by block, so that the work grows linearly."""
-    if len(groups) <= _BLOCK:
-        return agglomerate(Table(groups), judge, threshold)
-    for bar in (max(threshold, _SURE), threshold, threshold - _SURE):
+    bar = max(threshold, _SURE)
+    while len(groups) > _BLOCK:
         labels = np.empty(len(groups), np.intp)
         for block in np.array_split(np.arange(len(groups)), -(-len(groups) // _BLOCK)):
             labels[block] = block[0] + agglomerate(Table(groups.take(block)), judge, bar)
         labels = renumbered(labels)
-        if labels.max() < 0.7 * len(groups):
+        if labels.max() < 0.8 * len(groups):
             return merge(groups.joined(labels), judge, threshold)[labels]
-    return agglomerate(Table(groups.joined(labels)), judge, threshold)[labels]
+        if len(groups) <= _LARGEST_TABLE:
+            break
+        bar -= 1
+    return agglomerate(Table(groups), judge, threshold)

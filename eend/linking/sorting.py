@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from eend.linking.groups import Floats, Groups, Indices, Side, Total, evidence, membership
+from eend.linking.groups import Floats, Groups, Indices, Side, evidence, membership
 from eend.linking.merging import Verdict, renumbered
 from eend.pieces import Link
 
@@ -24,7 +24,7 @@ def piece_clues(pieces: Groups, labels: Indices, chosen: Indices) -> tuple[Float
     )
     links = np.stack([(link[chosen] @ members).toarray() for link in pieces.links], axis=-1)
     clues = evidence(Side(energy, pieces.totals[chosen, None]), rest, products, links, pieces.norms)
-    return clues, rest.totals[..., Total.PIECES] < 0.5
+    return clues, own & (np.bincount(labels) == 1)
 
 
 def piece_odds(pieces: Groups, labels: Indices, chosen: Indices, judge: Verdict) -> Floats:

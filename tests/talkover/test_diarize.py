@@ -44,6 +44,11 @@ def test_about_the_same_as_clean(talk, clean, der, spoil):
     assert der(clean, found) < 3
 
 
+def test_a_recording_played_over_and_over_has_the_same_speakers(corpora, load):
+    call = load(corpora / "calls/mono/3715af35862a4e14.flac")[0]
+    assert len(talkover.diarize(np.tile(call, 12), RATE).speakers) == 2
+
+
 def test_one_talker_over_music(examples, load):
     rng = np.random.default_rng(1)
     speech = np.pad(load(examples / "john.opus")[0], 6 * RATE)
