@@ -11,11 +11,10 @@ from eend.linking.merging import Table, Verdict, merge, renumbered
 from eend.linking.sorting import piece_odds, resort
 
 _SPLITS = 2
-_CLEAR = 3.0  # log odds
 # A group with this many seconds of speech is a speaker unless its log odds of being another exceed this. A few
 # odd words are seldom a new person. Joining two real speakers costs more than it gains while the evidence is young.
 _SECONDS = (1.0, 6.0, 15.0, 40.0, 120.0)
-_DOUBT = (-2.2, -0.3, 1.5, 1.5, 0.0)
+_DOUBT = (-2.5, 0.0, 1.5, 1.5, 0.0)
 _BLEND_ALONE, _BLEND_SHARE = 0.25, 0.04  # a blend is alone for less of its time, and has less of all speech
 _TYPICAL = 300.0  # seconds of speech; in more, odd words add up, so a group must be larger to count as large
 
@@ -34,7 +33,7 @@ class Grouping:
 
         Last, try to split a speaker, since an early wrong merge hides two voices in one.
         """
-        labels = merge(pieces, judge, _CLEAR)
+        labels = merge(pieces, judge, max(_DOUBT))
         for _ in range(2):
             labels = resort(pieces, labels, judge)
             labels = merge(pieces.joined(labels), judge, max(_DOUBT))[labels]
