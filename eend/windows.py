@@ -13,7 +13,7 @@ from eend.models.local import LocalModel
 from talkbase.signal import Signal, to_samples
 from talklab.compute import Compute
 
-_BATCH = 4  # windows at once on a CPU
+_BATCH = 16  # windows at once on a CPU
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,9 @@ class SincLstm(LocalModel):
 
     def forward(self, waveforms: Tensor) -> Tensor:
         """(batch, sample) to the logits of (batch, frame, class)."""
-        return self.head(self.lstm(self._front_end(waveforms))[0])
+        # On a CPU, a few windows' filter outputs fit the cache, while the LSTM gains from a large batch.
+        parts = waveforms.split(2 if waveforms.is_cpu else len(waveforms))
+        return self.head(self.lstm(torch.cat([self._front_end(part) for part in parts]))[0])
 
     def activity(self, waveforms: Tensor) -> Tensor:
         return self(waveforms).softmax(-1) @ self.members

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rich.progress import Progress
+from threadpoolctl import threadpool_limits
 
 from talkbase.errors import InputError
 from talkover.batch.inputs import Input, find_inputs
@@ -75,7 +76,8 @@ def run_batch(
         task.pipeline.load(words=bool(formats))
     pool = ThreadPoolExecutor(task.pipeline.models.compute.jobs)
     try:
-        with progress:
+        # numpy's products are small here, and its idle threads would spin on cores that the models need.
+        with progress, threadpool_limits(1, "blas"):
             list(pool.map(work, *zip(*sorted(zip(inputs, sizes, strict=True), key=lambda p: -p[1]), strict=True)))
     finally:
         stop.set()

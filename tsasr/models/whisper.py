@@ -1,6 +1,5 @@
 """Whisper on CTranslate2."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 
@@ -22,7 +21,7 @@ _STATES_PER_SECOND = 50
 _LONGEST_TEXT = 448  # tokens, the decoder's limit
 _TOKENS_PER_SECOND = 14  # above the fastest speech in the scripts that take the most tokens
 _WELL_FILLED = 14.0  # seconds of speech
-_TAIL = 2.0  # seconds of silence that tell the decoder that the speech is over
+_TAIL = 1.0  # seconds of silence that tell the decoder that the speech is over
 _WIDEST_SHORTENED = 512  # the encoder's width in whisper-base; larger models are untried on shorter windows
 _NO_SPEECH = 0.6  # above this chance of no speech, words that are less sure than this are invented
 
@@ -78,7 +77,7 @@ class Whisper(Recognizer):
         seconds = [len(clip) / RATE for clip in clips]
         # Well-filled windows are read as well without their padding, and faster. Short clips are read worse.
         shortened = self._can_shorten and max(seconds) >= _WELL_FILLED
-        encoded = self._encode(clips, min(math.ceil(max(seconds) + _TAIL), self.window) if shortened else self.window)
+        encoded = self._encode(clips, min(round(max(seconds) + _TAIL, 1), self.window) if shortened else self.window)
         language = language or self._detect_language(encoded, seconds)
         names = ["startoftranscript", language, "transcribe"] if self._model.is_multilingual else ["startoftranscript"]
         prompt = [self._token(name) for name in names]
