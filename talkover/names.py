@@ -16,7 +16,7 @@ from talkbase.signal import Signal, runs, to_samples
 from talkbase.turns import Diarization, Turn
 from talklab.speakers.encoder import Vectors
 
-MATCH = 2.0  # log likelihood ratio; a wrong name is worse than none
+MATCH = 2.5  # log likelihood ratio; a wrong name is worse than none
 _LEAST_SAMPLE = 1.5  # seconds of speech
 _MAIN_VOICE = 0.75  # the share of a sample's speech that must be one person's
 _CLIP, _SHORTEST_CLIP = 1.5, 0.5  # seconds

@@ -134,5 +134,5 @@ def test_wrong_options_are_refused(options):
 
 def test_missing_extra_is_named(monkeypatch):
     monkeypatch.setattr(wer, "find_spec", lambda name: None)
-    with pytest.raises(TalkoverError, match=r"talkover\[score\]"):
+    with pytest.raises(TalkoverError, match=r"pip install .*\[score\]"):
         score_transcripts({}, {})
