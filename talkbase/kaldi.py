@@ -1,15 +1,18 @@
 """Kaldi data directories. Nothing here opens audio or runs a command."""
 
-from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
+from talkbase.audio import Recording
 from talkbase.errors import InputError
 from talkbase.formats import rttm, write_diarizations
 from talkbase.formats.keyed import check_complete, numbered_rows, read_beside, read_table, write_table
 from talkbase.formats.script import one_line
 from talkbase.formats.source import check_order, line_error, seconds
+from talkbase.sphere import opened_as_wav, parse_sphere_entry
 from talkbase.transcript import Segment, Transcript
 from talkbase.turns import Diarization, Turn
 
@@ -76,6 +79,44 @@ class DataDirectory:
             write_diarizations(self.diarizations().values(), folder / "rttm")
         write_table(folder / "wav.scp", self.recordings)
 
+    def recording(self, id: str, allow_pipes: bool = False) -> Recording:
+        """The audio of a wav.scp entry, unread."""
+        return recording_of_entry(id, self.recordings[id], allow_pipes)
+
+    def subset(
+        self, *, speakers: Iterable[str] | None = None, recordings: Iterable[str] | None = None
+    ) -> "DataDirectory":
+        """These recordings, these speakers' utterances with their recordings, or what is in both.
+
+        A recording keeps all its turns, as its audio keeps all its voices.
+        """
+        names = set(self.recordings) if recordings is None else _known(recordings, self.recordings, "recording")
+        utterances = [u for u in self.utterances if u.recording in names]
+        if speakers is not None:
+            chosen = _known(speakers, {u.speaker or u.id for u in self.utterances}, "speaker")
+            utterances = [u for u in utterances if (u.speaker or u.id) in chosen]
+            names = {u.recording for u in utterances}
+        return DataDirectory(
+            {name: entry for name, entry in self.recordings.items() if name in names},
+            tuple(utterances),
+            {name: duration for name, duration in self.durations.items() if name in names},
+            None if self.turns is None else {name: turns for name, turns in self.turns.items() if name in names},
+        )
+
+    @classmethod
+    def combine(cls, parts: Sequence["DataDirectory"]) -> "DataDirectory":
+        """All parts in one. Speakers of one name are one person. reco2dur and rttm stay only if every part has them."""
+        utterances = tuple(utterance for part in parts for utterance in part.utterances)
+        _refuse_repeats((name for part in parts for name in part.recordings), "recording")
+        _refuse_repeats((utterance.id for utterance in utterances), "utterance")
+        timed, labelled = all(part.durations for part in parts), all(part.turns is not None for part in parts)
+        return cls(
+            {name: entry for part in parts for name, entry in part.recordings.items()},
+            utterances,
+            {name: duration for part in parts for name, duration in part.durations.items()} if timed else {},
+            {name: turns for part in parts for name, turns in (part.turns or {}).items()} if labelled else None,
+        )
+
     def diarizations(self) -> dict[str, Diarization]:
         """Every recording's turns: from rttm, or else from the utterances."""
         if self.turns is None:
@@ -104,6 +145,29 @@ def read_wav_scp(path: Path) -> dict[str, str]:
     if not recordings:
         raise InputError(f"{path}: lists no recordings")
     return recordings
+
+
+def recording_of_entry(id: str, entry: str, allow_pipes: bool, listing: Path | str = "wav.scp") -> Recording:
+    """The audio that an entry of the file `listing` stands for, unread."""
+    if not entry.endswith("|"):
+        return Recording.from_file(entry, id)
+    if sphere := parse_sphere_entry(entry):
+        return Recording(id, str(sphere[0]), partial(opened_as_wav, *sphere))
+    if not allow_pipes:
+        raise InputError(f"{listing}: {id} is a command, which runs only with --allow-pipes")
+    return Recording.from_command(entry[:-1].strip(), id)
+
+
+def _known(names: Iterable[str], known: Iterable[str], kind: str) -> set[str]:
+    chosen = set(names)
+    if unknown := chosen.difference(known):
+        raise InputError(f"the data directory has no {kind} {min(unknown)!r}")
+    return chosen
+
+
+def _refuse_repeats(ids: Iterable[str], kind: str) -> None:
+    if repeated := [id for id, uses in Counter(ids).items() if uses > 1]:
+        raise InputError(f"the {kind} id {repeated[0]!r} is in more than one of the data directories to combine")
 
 
 def _parse_entry(entry: str) -> str:

@@ -10,15 +10,11 @@ from pathlib import Path
 
 from talkbase.audio import Recording, recording_id
 from talkbase.errors import InputError, TalkoverError
-from talkbase.kaldi import read_wav_scp
+from talkbase.folders import files_below, is_media
+from talkbase.kaldi import read_wav_scp, recording_of_entry
 from talkover.batch.outputs import short_hash
 
 _LONGEST_ID = 200  # bytes
-_MEDIA = re.compile(
-    r"\.(3gp|aac|ac3|aif[cf]?|al|amr|ape|asf|au|avi|caf|flac|flv|gsm|m2ts|m4[abv]|mk[av]|mov|mp[234]|mpe?g|mts"
-    r"|og[agv]|opus|rf64|sph|spx|ts|ul|w64|wave?|web[am]|wm[av]|wv)",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -51,27 +47,17 @@ def _expand(path: Path, allow_pipes: bool, fail: Callable[[Exception], None]) ->
         yield Input(Recording.from_file(path), path)
     elif (path / "wav.scp").is_file():
         for id, entry in read_wav_scp(path / "wav.scp").items():
-            if not entry.endswith("|"):
-                yield Input(Recording.from_file(entry, id), Path(entry))
-            elif allow_pipes:
-                yield Input(Recording.from_command(entry[:-1].strip(), id), None)
+            try:
+                recording = recording_of_entry(id, entry, allow_pipes, path / "wav.scp")
+            except InputError as error:
+                fail(error)
             else:
-                fail(InputError(f"{path / 'wav.scp'}: {id} is a command, which runs only with --allow-pipes"))
+                yield Input(recording, None if entry.endswith("|") else Path(entry))
     else:
-        files = list(_media(path, set()))
+        files = list(filter(is_media, files_below(path)))
         if not files:
             raise InputError(f"{path}: the folder has no audio or video files, and no wav.scp")
         yield from (Input(Recording.from_file(file), file) for file in files)
-
-
-def _media(folder: Path, seen: set[Path]) -> Iterator[Path]:
-    """The media files below a folder, through links too, without hidden ones."""
-    seen.add(folder.resolve())
-    for path in sorted(path for path in folder.iterdir() if not path.name.startswith(".")):
-        if path.is_dir():
-            yield from () if path.resolve() in seen else _media(path, seen)
-        elif _MEDIA.fullmatch(path.suffix):
-            yield path
 
 
 def _safe(id: str) -> str:

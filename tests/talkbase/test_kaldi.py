@@ -110,3 +110,35 @@ def test_round_trip_keeps_every_sample(tmp_path_factory, rows):
     data, folder = DataDirectory({"a": "a.wav"}, utterances), tmp_path_factory.mktemp("data")
     data.write(folder)
     assert DataDirectory.read(folder) == data
+
+
+def test_subsets(tmp_path):
+    data = directory(tmp_path, FILES)
+    assert data.subset(recordings=["b"]) == DataDirectory({"b": "sox b.flac -t wav - |"}, (), {"b": 4.5}, {})
+    spoken = data.subset(speakers=["B"])
+    assert ([u.id for u in spoken.utterances], spoken.durations, spoken.turns) == (["B-1"], {"a": 10}, data.turns)
+    assert not data.subset(speakers=["B"], recordings=["b"]).recordings
+    with pytest.raises(InputError, match="no speaker 'C'"):
+        data.subset(speakers=["A", "C"])
+    with pytest.raises(InputError, match="no recording 'c'"):
+        data.subset(recordings=["c"])
+
+
+def test_combining_undoes_splitting(tmp_path):
+    data = directory(tmp_path, FILES)
+    assert DataDirectory.combine([data.subset(recordings=["a"]), data.subset(recordings=["b"])]) == data
+
+
+def test_combining_drops_tables_that_a_part_lacks(tmp_path):
+    bare = DataDirectory({"c": "c.wav"}, (Utterance("c", "c"),))
+    DataDirectory.combine([directory(tmp_path, FILES), bare]).write(tmp_path)
+    combined = DataDirectory.read(tmp_path)
+    assert (len(combined.utterances), combined.durations, combined.turns) == (4, {}, None)
+
+
+def test_combining_refuses_clashing_ids(tmp_path):
+    data = directory(tmp_path, FILES)
+    with pytest.raises(InputError, match="recording id 'a'"):
+        DataDirectory.combine([data, data])
+    with pytest.raises(InputError, match="utterance id 'B-1'"):
+        DataDirectory.combine([data, DataDirectory({"c": "c.wav"}, (Utterance("B-1", "c"),))])
