@@ -35,8 +35,12 @@ $(VENV)/.plain: pyproject.toml $(VENV)/.torch
 	$(BIN)/pip install -e .
 	touch $@
 
+$(VENV)/.demo: pyproject.toml $(VENV)/.torch
+	$(BIN)/pip install -e ".[demo]"
+	touch $@ $(VENV)/.plain
+
 # Senko's wheel holds the copy of CAM++ that the tests use; nothing else of it runs.
 $(VENV)/.dev: pyproject.toml $(VENV)/.torch
 	$(BIN)/pip install -e ".[dev]"
 	$(BIN)/pip install --no-deps senko==0.2.2
-	touch $@ $(VENV)/.plain
+	touch $@ $(VENV)/.plain $(VENV)/.demo

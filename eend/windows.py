@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from eend.models.local import LocalModel
+from eend.network import Network
 from talkbase.signal import Signal, to_samples
 from talklab.compute import Compute
 
@@ -50,7 +50,7 @@ class Windows:
         return total[: max(math.ceil((self.duration - self.frame_offset) / self.frame_step), 0)]
 
 
-def slide(model: LocalModel, signal: Signal, compute: Compute, advance: Callable[[float], None]) -> Windows:
+def slide(model: Network, signal: Signal, compute: Compute, advance: Callable[[float], None]) -> Windows:
     """Run `model` over `signal`. `advance` is told each share of the work as it is done."""
     beyond = max(signal.duration - model.window, 0)
     count = 1 + math.ceil(2 * beyond / model.window)

@@ -15,7 +15,7 @@ from talkbase.turns import Turn
 
 _BLOCK = 30  # seconds
 _LEVEL_DB = -20.0  # of the loud frames, after normalizing
-_PEAK = 1.5  # a click above this would drown the speech round it, since the models scale each window
+PEAK = 1.5  # a click above this would drown the speech round it, since the models scale each window
 _CENTRED = 0.04  # the share of speech heard equally on two channels that makes them a stereo mix, not two parties
 _DEAD_DB = 45.0  # a channel this far below the loudest carries nothing of its own
 
@@ -39,11 +39,11 @@ class Scene:
         polarity = np.where(covariance[loud.argmax()] < 0, -1.0, 1.0)
         weights = np.zeros(spool.channels)
         weights[live] = polarity[live] * polarity[live[0]]
-        mix = _normalized(spool, weights, means)
+        mix = _normalized(spool, weights, means, levels[live[0]] if len(live) == 1 else None)
         parties = live[separate_parties(levels[live])] if separate is None and len(live) > 1 else live
         if separate is False or len(parties) < 2:
             return cls(mix, (mix,))
-        sides = [_normalized(spool, np.eye(spool.channels)[channel], means) for channel in parties]
+        sides = [_normalized(spool, np.eye(spool.channels)[channel], means, levels[channel]) for channel in parties]
         echoes: list[list[Echo]] = [[] for _ in sides]
         speech = FRAME * (levels > loud[:, None] - 20).any(axis=0).sum()
         for ours, theirs in permutations(range(len(sides)), 2):
@@ -86,11 +86,14 @@ def _levels(signal: Signal) -> Samples:
     return np.concatenate([frame_levels(block, FRAME) for block in signal.blocks(_BLOCK)])
 
 
-def _normalized(spool: Spool, weights: NDArray[np.float64], means: NDArray[np.float64]) -> Signal:
+def _normalized(
+    spool: Spool, weights: NDArray[np.float64], means: NDArray[np.float64], levels: Samples | None
+) -> Signal:
+    """`levels` are those of the weighted sum, where they are known already."""
     raw = Signal(spool, weights.astype(np.float32), float(weights @ means))
-    loud = float(loud_level(_levels(raw)))
+    loud = float(loud_level(_levels(raw) if levels is None else levels))
     gain = 10 ** ((_LEVEL_DB - loud) / 20) if loud > SILENT_DB else 0.0
-    return Signal(spool, raw.weights * np.float32(gain), raw.offset * gain, _PEAK)
+    return Signal(spool, raw.weights * np.float32(gain), raw.offset * gain, PEAK)
 
 
 def _cancelled(signal: Signal, echoes: Sequence[Echo]) -> Signal:

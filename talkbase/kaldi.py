@@ -139,6 +139,16 @@ class DataDirectory:
         return transcripts
 
 
+def read_conversations(folder: Path) -> DataDirectory:
+    """A data directory that must say who spoke when."""
+    data = DataDirectory.read(folder)
+    if data.turns is None and not all(utterance.speaker and utterance.end for utterance in data.utterances):
+        raise InputError(f"{folder}: does not say who spoke when; it needs an rttm, or segments and utt2spk")
+    if not any(diarization.turns for diarization in data.diarizations().values()):
+        raise InputError(f"{folder}: has no turns")
+    return data
+
+
 def read_wav_scp(path: Path) -> dict[str, str]:
     """Each recording's entry: a path, or a command that ends in `|`."""
     recordings = read_table(path, _parse_entry)

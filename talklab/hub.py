@@ -1,15 +1,13 @@
 """Model files: fetched once from the hub or taken from a folder, and converted once."""
 
-import hashlib
 import os
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from filelock import FileLock
 from platformdirs import user_cache_path
 
 from talkbase.errors import ModelError
+from talklab.cache import cached_folder
 
 
 def fetch(source: str, filename: str) -> Path:
@@ -38,16 +36,6 @@ def identity(source: str) -> str:
 
 
 def converted(source: str, kind: str, convert: Callable[[Path], None]) -> Path:
-    """The cached folder that `convert` fills for `source`. It runs once, also among several processes."""
+    """The cached folder that `convert` fills for `source`."""
     cache = Path(os.environ.get("TALKOVER_CACHE") or user_cache_path("talkover"))
-    digest = hashlib.sha256(ascii(identity(source)).encode()).hexdigest()[:16]
-    folder = cache / f"{kind}-{digest}"
-    if not folder.is_dir():
-        cache.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")), tempfile.TemporaryDirectory(dir=cache) as scratch:
-            if not folder.is_dir():
-                partial = Path(scratch, "model")
-                partial.mkdir()
-                convert(partial)
-                partial.rename(folder)
-    return folder
+    return cached_folder(cache, kind, identity(source), convert)

@@ -1,3 +1,4 @@
 from talkover.cli import app
 
-app(prog_name="talkover")
+if __name__ == "__main__":
+    app(prog_name="talkover")

@@ -2,24 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count, pairwise
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from eend.diarizer import Diarizer
+from eend.methods.linked import Linked
 from talkbase.audio import Recording
 from talkbase.channels import Scene
 from talkbase.errors import InputError
 from talkbase.signal import Signal, runs, to_samples
 from talkbase.turns import Diarization, Turn
-from talklab.speakers.encoder import Vectors
+from talklab.speakers.encoder import Vectors, clip_spans
 
 MATCH = 2.5  # log likelihood ratio; a wrong name is worse than none
 _LEAST_SAMPLE = 1.5  # seconds of speech
 _MAIN_VOICE = 0.75  # the share of a sample's speech that must be one person's
-_CLIP, _SHORTEST_CLIP = 1.5, 0.5  # seconds
 _MOST_CLIPS = 40
 _GRID = 20  # frames a second
 
@@ -29,10 +28,10 @@ class Roster:
     """Each name's (clip, feature) descriptions."""
 
     voices: Mapping[str, Vectors]
-    diarizer: Diarizer
+    diarizer: Linked
 
     @classmethod
-    def enrol(cls, samples: Mapping[str, Sequence[Path]], diarizer: Diarizer) -> "Roster":
+    def enrol(cls, samples: Mapping[str, Sequence[Path]], diarizer: Linked) -> "Roster":
         voices = {name: np.concatenate([_sample(file, diarizer) for file in files]) for name, files in samples.items()}
         return cls(voices, diarizer)
 
@@ -55,7 +54,7 @@ class Roster:
         return [Diarization("", tuple(side)).renamed(labels).turns for side in turns]
 
 
-def _sample(file: Path, diarizer: Diarizer) -> Vectors:
+def _sample(file: Path, diarizer: Linked) -> Vectors:
     signal = Scene.of(Recording.from_file(file).load(), separate=False).mix
     (turns,) = diarizer.diarize([signal])
     seconds = {turn.speaker: sum(t.duration for t in turns if t.speaker == turn.speaker) for turn in turns}
@@ -68,16 +67,11 @@ def _sample(file: Path, diarizer: Diarizer) -> Vectors:
     return clips
 
 
-def _describe(signal: Signal, turns: Sequence[Turn], speaker: str, diarizer: Diarizer) -> Vectors:
+def _describe(signal: Signal, turns: Sequence[Turn], speaker: str, diarizer: Linked) -> Vectors:
     """Descriptions of clips, spread over the recording, in which `speaker` talks alone."""
     alone = np.zeros(to_samples(signal.duration, _GRID), bool)
     for turn in sorted(turns, key=lambda turn: turn.speaker != speaker):
         alone[to_samples(turn.start, _GRID) : to_samples(turn.end, _GRID)] = turn.speaker == speaker
-    clips = [
-        clip
-        for start, end in runs(alone) / _GRID
-        if end - start >= _SHORTEST_CLIP
-        for clip in pairwise(np.linspace(start, end, max(round((end - start) / _CLIP), 1) + 1))
-    ]
+    clips = [clip for start, end in runs(alone) / _GRID for clip in clip_spans(start, end)]
     spans = np.reshape(clips[:: 1 + len(clips) // _MOST_CLIPS], (-1, 2))
     return diarizer.voices.encoder.describe_spans(signal, spans, diarizer.compute)

@@ -17,6 +17,12 @@ class Channels(StrEnum):
     SPEAKERS = "speakers"
 
 
+class Methods(StrEnum):
+    LINKED = "linked"
+    WHOLE = "whole"
+    CLUSTERING = "clustering"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Options:
     """Each field is the command-line option of that name. `voices` maps a name to one or more files."""
@@ -31,6 +37,8 @@ class Options:
     asr_model: str | Path | None = None
     diarization_model: str | Path | None = None
     speaker_model: str | Path | None = None
+    method: str = Methods.LINKED
+    thresholds: str | Path | None = None
     device: str = "auto"
     threads: int | None = None
 
@@ -44,8 +52,11 @@ class Options:
             raise OptionError(f"at most {MAX_SPEAKERS} speakers can be asked for, not {least}")
         if most is not None and least > most:
             raise OptionError(f"there cannot be at least {least} speakers and at most {most}")
-        if self.channels not in set(Channels):
-            raise OptionError(f"channels must be one of {', '.join(Channels)}, not {self.channels!r}")
+        for name, kind in (("channels", Channels), ("method", Methods)):
+            if getattr(self, name) not in set(kind):
+                raise OptionError(f"{name} must be one of {', '.join(kind)}, not {getattr(self, name)!r}")
+        if self.method != Methods.LINKED and self.channels == Channels.SPEAKERS:
+            raise OptionError(f"the method {self.method} hears the channels mixed, and cannot take them as speakers")
         if not all(name.strip() and name.isprintable() and files for name, files in self.voices.items()):
             raise OptionError("a voice needs a name of printable characters, and a file")
 

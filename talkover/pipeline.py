@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from eend.linking.count import SpeakerCount
+from eend.methods.tuning import Tuned
 from talkbase.audio import Recording
 from talkbase.channels import Scene
 from talkbase.errors import InputError, OptionError
@@ -14,9 +15,9 @@ from talkbase.formats import read_diarizations
 from talkbase.transcript import Transcript
 from talkbase.turns import Diarization, Turn
 from talklab.compute import Compute
-from talkover.models import Models
+from talkover.models import METHODS, Models
 from talkover.names import Roster
-from talkover.options import Channels, Options
+from talkover.options import Channels, Methods, Options
 from tsasr.transcription import Transcriber
 
 log = logging.getLogger(__name__)
@@ -45,6 +46,7 @@ class Pipeline:
     def load(self, words: bool) -> None:
         """Load the models and read the files that the options name, so that any fault in them shows at once."""
         if self._given_turns is None:
+            self.thresholds  # noqa: B018
             self.models.diarizer()
         self._roster  # noqa: B018
         if words:
@@ -52,7 +54,12 @@ class Pipeline:
 
     def scene(self, recording: Recording) -> Scene:
         separate = {Channels.AUTO: None, Channels.MIX: False, Channels.SPEAKERS: True}[Channels(self.options.channels)]
-        scene = Scene.of(recording.load(), separate)
+        spool, longest = recording.load(), METHODS[Methods(self.options.method)].longest
+        if spool.duration > longest:
+            raise InputError(
+                f"{recording.source}: the method {self.options.method} takes up to {longest / 3600:g} hours"
+            )
+        scene = Scene.of(spool, separate if self.options.method == Methods.LINKED else False)
         _, most = self.options.speaker_bounds
         return Scene(scene.mix, (scene.mix,)) if most is not None and most < len(scene.sides) else scene
 
@@ -88,7 +95,8 @@ class Pipeline:
         """The turns on each side of the scene."""
         given = self.given_turns(recording)
         if given is None:
-            turns = self.models.diarizer().diarize(scene.sides, SpeakerCount(*self.options.speaker_bounds), advance)
+            count = SpeakerCount(*self.options.speaker_bounds)
+            turns = self.models.method(self.options.method).diarize(scene.sides, count, advance, self.thresholds)
         else:
             end = scene.mix.duration
             if late := sum(turn.start >= end for turn in given):
@@ -97,6 +105,20 @@ class Pipeline:
         if not any(turns):
             log.warning("%s: no speech was found", recording.source)
         return self._roster.name(scene.sides, turns) if self._roster else turns
+
+    @cached_property
+    def thresholds(self) -> dict[str, float]:
+        """Those in the user's file, if there is one."""
+        if self.options.thresholds is None:
+            return {}
+        path, name = Path(self.options.thresholds), self.options.method
+        tuned, known = Tuned.read(path), METHODS[Methods(name)].grid
+        if tuned.method != name:
+            raise OptionError(f"{path}: was tuned for the method {tuned.method}, not {name}")
+        for key, value in tuned.thresholds.items():
+            if key not in known or value < 0 <= min(known[key]):
+                raise InputError(f"{path}: {key} cannot be {value}; the method {name} has {', '.join(known)}")
+        return tuned.thresholds
 
     @cached_property
     def _given_turns(self) -> dict[str, Diarization] | None:

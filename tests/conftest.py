@@ -4,11 +4,16 @@ from pathlib import Path
 import av
 import numpy as np
 import pytest
+import soundfile
 from hypothesis import settings
+from typer.testing import CliRunner
 
 from talkbase.audio import Recording
 from talkbase.formats import read_diarizations
+from talkbase.kaldi import DataDirectory, Utterance
 from talkbase.scoring.der import score_diarization
+from talkbase.signal import RATE
+from talkover.cli import app
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -65,3 +70,52 @@ def encode():
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def hummers(tmp_path_factory):
+    """A data directory of eight "speakers" who each hum their own pitch: in two utterances, three times for 1 s."""
+    folder = tmp_path_factory.mktemp("hummers")
+    times, files, utterances = np.arange(RATE), {}, []
+    for number in range(8):
+        hum = np.pad(0.2 * np.sin(2 * np.pi * (400 + 300 * number) / RATE * times), RATE // 2)
+        for take in "ab":
+            id = f"s{number}-{take}"
+            files[id] = str(folder / f"{id}.wav")
+            soundfile.write(files[id], np.tile(hum, 3), RATE)
+            utterances.append(Utterance(id, id, speaker=f"s{number}", text=f"words of {id}"))
+    DataDirectory(files, tuple(utterances)).write(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def conversations(tmp_path_factory, examples, talk_turns):
+    """The example conversation as a data directory."""
+    folder = tmp_path_factory.mktemp("conversations")
+    files = {"conversation": str(examples / "conversation.opus")}
+    DataDirectory(files, turns={"conversation": talk_turns.turns}).write(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def storage(tmp_path_factory):
+    from talklab.dump import Storage
+
+    return Storage(dump=tmp_path_factory.mktemp("dump"))
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch):
+    """Run `talkover ARGUMENTS` in this process and in `tmp_path`, check its exit status, and give what it printed."""
+    import torch
+
+    def run(*arguments, status=0):
+        result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result.output
+
+    monkeypatch.chdir(tmp_path)
+    threads = torch.get_num_threads()
+    yield run
+    torch.set_num_threads(threads)
+    torch.set_flush_denormal(False)

@@ -64,7 +64,8 @@ class Grouping:
     def more(self) -> tuple[float, "Grouping"]:
         """The grouping with one speaker more that gains the most seconds of a voice apart, and those seconds."""
         splits = (self._split(int(speaker)) for speaker in np.flatnonzero(np.bincount(self.labels) > 1))
-        return max(splits, key=lambda split: split[0])
+        gain, labels = max(splits, key=lambda split: split[0])
+        return gain, self._settled(labels)
 
     def _seconds(self, kind: Total = Total.SECONDS) -> Floats:
         return np.bincount(self.labels, self.pieces.totals[:, kind]).astype(np.float32)
@@ -96,14 +97,20 @@ class Grouping:
         labels[chosen] = odds.argmax(axis=1)
         return replace(self, labels=renumbered(labels))
 
-    def _split(self, speaker: int) -> tuple[float, "Grouping"]:
-        """Halve a speaker along the direction in which their pieces differ most."""
+    def _split(self, speaker: int) -> tuple[float, Indices]:
+        """Halve a speaker along the direction in which their pieces differ most: the gain, and all the labels."""
         chosen = np.flatnonzero(self.labels == speaker)
         voices, weights = self.pieces.voices[chosen], self.pieces.totals[chosen, Total.WEIGHT, None]
         spread = voices - weights * voices.sum(axis=0) / weights.sum()
         along = spread @ np.linalg.svd(spread, full_matrices=False).Vh[0]
+        sides = np.zeros(len(chosen), np.intp)
+        sides[np.argsort(along)[: np.clip(np.sum(along < 0), 1, len(chosen) - 1)]] = 1
+        halves = replace(self, pieces=self.pieces.take(chosen))._settled(sides)
         labels = self.labels.copy()
-        labels[chosen[np.argsort(along)[: np.clip(np.sum(along < 0), 1, len(chosen) - 1)]]] = self.speakers
+        labels[chosen[halves.labels == 1]] = self.speakers
+        return float(halves._seconds().min() * expit(-halves._odds()[0, 1])), labels
+
+    def _settled(self, labels: Indices) -> "Grouping":
+        """With these labels, after the pieces have moved, unless that would leave a speaker with none."""
         settled = resort(self.pieces, labels, self.judge)
-        split = replace(self, labels=settled if settled.max() == self.speakers else labels)
-        return float(split._seconds()[[speaker, -1]].min() * expit(-split._odds()[speaker, -1])), split
+        return replace(self, labels=settled if settled.max() == labels.max() else labels)

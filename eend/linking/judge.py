@@ -2,10 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from eend.linking.groups import Floats
+from talklab.checkpoint import Checkpoint
+
+SHIPPED = Path(__file__).parents[1] / "weights"
+
+
+def judge_file(folder: Path, encoder: str) -> Path:
+    return folder / f"judge-{encoder}.safetensors"
 
 
 @dataclass(frozen=True)
@@ -16,6 +24,11 @@ class Judge:
     """
 
     weights: Mapping[str, Floats]
+
+    @classmethod
+    def load(cls, encoder: str, folder: Path | None = None) -> "Judge":
+        """The judge that was fitted for an encoder: the shipped one, or that in a speaker model's own `folder`."""
+        return cls(Checkpoint.read(judge_file(folder or SHIPPED, encoder)).arrays)
 
     def __call__(self, clues: Floats) -> Floats:
         """(..., clue) to the log odds (...) that the two groups are one person."""

@@ -1,1 +1,1 @@
-"""Local EEND models: who is active in each frame of one window."""
+"""EEND models. A file here that defines a `Network` is a model of that file's name."""

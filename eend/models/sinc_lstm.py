@@ -7,8 +7,8 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from eend.models.local import LocalModel
-from eend.models.powerset import powerset_members
+from eend.layers.heads import Powerset
+from eend.network import Network
 from talkbase.errors import ModelError
 from talkbase.signal import RATE
 from talklab import hub
@@ -16,13 +16,11 @@ from talklab import hub
 HUB_MODEL = "onnx-community/pyannote-segmentation-3.0"
 
 
-class SincLstm(LocalModel):
+class SincLstm(Network):
     """Up to three speakers in ten seconds, two at once."""
 
-    window = 10.0
     frame_step = 270 / RATE
     frame_offset = 495 / RATE
-    members: Tensor
 
     def __init__(self) -> None:
         super().__init__()
@@ -32,10 +30,8 @@ class SincLstm(LocalModel):
         )
         self.norms = nn.ModuleList(nn.InstanceNorm1d(width, affine=True) for width in (80, 60, 60))
         self.lstm = nn.LSTM(60, 128, num_layers=4, bidirectional=True, batch_first=True)
-        self.head = nn.Sequential(
-            nn.Linear(256, 128), nn.LeakyReLU(), nn.Linear(128, 128), nn.LeakyReLU(), nn.Linear(128, 7)
-        )
-        self.register_buffer("members", powerset_members(speakers=3, at_once=2), persistent=False)
+        self.dense = nn.Sequential(nn.Linear(256, 128), nn.LeakyReLU(), nn.Linear(128, 128), nn.LeakyReLU())
+        self.head = Powerset(128, speakers=3)
 
     def _front_end(self, waveforms: Tensor) -> Tensor:
         """(batch, sample) to (batch, frame, feature)."""
@@ -46,13 +42,11 @@ class SincLstm(LocalModel):
         return hidden.transpose(1, 2)
 
     def forward(self, waveforms: Tensor) -> Tensor:
-        """(batch, sample) to the logits of (batch, frame, class)."""
         # On a CPU, a few windows' filter outputs fit the cache, while the LSTM gains from a large batch.
         parts = waveforms.split(2 if waveforms.is_cpu else len(waveforms))
-        return self.head(self.lstm(torch.cat([self._front_end(part) for part in parts]))[0])
-
-    def activity(self, waveforms: Tensor) -> Tensor:
-        return self(waveforms).softmax(-1) @ self.members
+        hidden = torch.cat([self._front_end(part) for part in parts])
+        with torch.autocast(hidden.device.type, enabled=False):  # most CPUs have no LSTM in half precision
+            return self.dense(self.lstm(hidden.float())[0])
 
     @classmethod
     def pretrained(cls, source: str = HUB_MODEL) -> "SincLstm":
@@ -61,13 +55,14 @@ class SincLstm(LocalModel):
         def convert(folder: Path) -> None:
             save_file(_read_onnx(hub.fetch(source, "onnx/model.onnx")), folder / "model.safetensors")
 
-        model = cls()
-        model.load_state_dict(load_file(hub.converted(source, "sinc-lstm", convert) / "model.safetensors"))
+        model, state = cls(), load_file(hub.converted(source, "sinc-lstm", convert) / "model.safetensors")
+        # The export has its three last layers in one row, of which the third is our head.
+        model.load_state_dict({k.replace("head.", "dense.").replace("dense.4", "head.linear"): state[k] for k in state})
         return model.eval()
 
 
 def _read_onnx(path: Path) -> dict[str, Tensor]:
-    """The weights of the exported graph, under the names that `SincLstm` gives them."""
+    """The weights of the exported graph, in torch's layout."""
     import onnx
     from google.protobuf.message import DecodeError
 

@@ -1,64 +1,84 @@
-"""Turn-taking among readers."""
+"""Who says which phrase when."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
-from talkbase.signal import RATE, Samples, to_samples
 from talkbase.turns import Turn
+from talklab.simulation.readers import Phrase
+from talklab.simulation.style import Style, draw
 
-_FADE = np.linspace(0, 1, to_samples(0.01), dtype=np.float32)
-
-
-@dataclass(frozen=True)
-class Style:
-    """How people take turns. Times are the means of exponential distributions, in seconds."""
-
-    turn: float = 4.0
-    pause: float = 0.5
-    overlap: float = 0.7
-    overlap_chance: float = 0.25
-    interjection_chance: float = 0.1
+_BREATH = 0.1  # seconds; the least between one person's phrases
 
 
 @dataclass(frozen=True)
-class Conversation:
-    """Each speaker's signal, all of one length, and the turns in them."""
+class Cue:
+    """A phrase whose speech begins at `start`."""
 
-    sources: dict[str, Samples]
-    turns: tuple[Turn, ...]
+    speaker: str
+    start: float
+    phrase: Phrase
+
+    @property
+    def end(self) -> float:
+        return self.start + self.phrase.duration
+
+    @property
+    def turns(self) -> list[Turn]:
+        times = self.start + (np.array(self.phrase.spans) - self.phrase.start) / self.phrase.speed
+        return [Turn(start, end, self.speaker) for start, end in times.tolist()]
 
 
 def converse(
-    voices: Mapping[str, Iterator[Samples]], duration: float, style: Style, rng: np.random.Generator
-) -> Conversation:
+    voices: Mapping[str, Iterator[Phrase]], duration: float, style: Style, rng: np.random.Generator
+) -> list[Cue]:
     """Let everyone speak once, then at random, until `duration` has passed or the phrases run out."""
     remaining, unheard = list(voices), [str(name) for name in rng.permutation(list(voices))]
     free = dict.fromkeys(voices, 0.0)
-    placed: list[tuple[Turn, Samples]] = []
-    speaker, latest = "", 0.0
-    while remaining and (latest < duration or unheard):
-        first_turn = bool(unheard)
-        speaker = unheard.pop() if unheard else str(rng.choice([s for s in remaining if s != speaker] or remaining))
-        overlaps = rng.random() < style.overlap_chance
-        start = latest + (-rng.exponential(style.overlap) if overlaps else rng.exponential(style.pause))
-        start = max(start, free[speaker] + 0.3)
-        until = start + rng.exponential(style.turn)
-        interjects = not first_turn and rng.random() < style.interjection_chance
-        for phrase in voices[speaker]:
-            phrase = phrase[: to_samples(rng.uniform(0.3, 1.0))].copy() if interjects else phrase.copy()
-            phrase[: len(_FADE)] *= _FADE
-            phrase[-len(_FADE) :] *= _FADE[::-1]
-            free[speaker] = start + len(phrase) / RATE
-            placed.append((Turn(start, free[speaker], speaker), phrase))
-            start = free[speaker] + 0.15 + rng.exponential(style.pause / 2)
-            if interjects or start > until:
-                break
-        else:
+    unfinished: dict[str, Phrase | None] = {}
+    cues: list[Cue] = []
+
+    def say(speaker: str, start: float, seconds: float) -> bool:
+        """Begin a phrase, and break it off after about `seconds`. The result says whether it ended sooner."""
+        phrase = unfinished.get(speaker) or next(voices[speaker], None)
+        if phrase is None:
             remaining.remove(speaker)
-        latest = max(free.values())
-    sources = {name: np.zeros(to_samples(latest + 0.5), np.float32) for name in voices}
-    for turn, phrase in placed:
-        sources[turn.speaker][to_samples(turn.start) :][: len(phrase)] = phrase
-    return Conversation(sources, tuple(turn for turn, _ in placed))
+            return False
+        phrase, unfinished[speaker] = phrase.split(seconds)
+        cues.append(Cue(speaker, max(start, free[speaker]), phrase))
+        free[speaker] = cues[-1].end + _BREATH
+        return unfinished[speaker] is None
+
+    holder, taken, latest = "", 0.0, 0.0
+    while remaining and (latest < duration or unheard):
+        first_turn, others = bool(unheard), [name for name in remaining if name != holder]
+        speaker = unheard.pop() if unheard else (others or remaining)[rng.integers(len(others) or 1)]
+        if others and not first_turn and rng.random() < style.interjection_chance:
+            seconds = draw(style.interjection, rng)
+            say(speaker, rng.uniform(taken, max(latest - seconds, taken)), seconds)
+        else:
+            overlaps = rng.random() < style.overlap_chance
+            start = latest + (-draw(style.overlap, rng) if overlaps else draw(style.pause, rng))
+            holder, taken = speaker, max(start, taken, free[speaker])
+            start, until = taken, taken + draw(style.turn, rng)
+            while say(speaker, start, until - start):
+                start = cues[-1].end + draw(style.own_pause, rng)
+                if start >= until or (start >= duration and not unheard):
+                    break
+        latest = max(latest, cues[-1].end if cues else 0.0)
+    return cues
+
+
+def mingle(
+    voices: Mapping[str, Iterator[Phrase]], phrases: tuple[int, int], silence: float, rng: np.random.Generator
+) -> list[Cue]:
+    """Each says a number of `phrases`, after exponential pauses with mean `silence` (Fujita and others, 2019)."""
+    cues = []
+    for speaker, voice in voices.items():
+        end = 0.0
+        for phrase in islice(voice, int(rng.integers(*phrases, endpoint=True))):
+            cues.append(Cue(speaker, end + rng.exponential(silence), phrase))
+            end = cues[-1].end
+    return cues

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +13,17 @@ from talklab.compute import Compute
 Vectors = NDArray[np.float32]
 
 _BATCH = 16  # clips at once on a CPU
+_CLIP, _SHORTEST_CLIP = 1.5, 0.5  # seconds
 
 
 def unit(vectors: Vectors) -> Vectors:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))
+
+
+def clip_spans(start: float, end: float) -> list[tuple[float, float]]:
+    """A stretch of one voice cut into even clips of the length that encoders know best; none if it is too short."""
+    parts = max(round((end - start) / _CLIP), 1) if end - start >= _SHORTEST_CLIP else 0
+    return list(pairwise(np.linspace(start, end, parts + 1).tolist()))
 
 
 class SpeakerEncoder(ABC):

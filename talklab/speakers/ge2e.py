@@ -1,23 +1,29 @@
-"""The embedded speaker encoder: an LSTM trained with the generalized end-to-end loss (Wan and others, 2018)."""
+"""The embedded speaker encoder: the LSTM of Wan and others (2018), fine-tuned on degraded speech."""
 
 from collections.abc import Sequence
-from importlib.metadata import distribution
+from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 
+from talkbase.errors import ModelError
 from talkbase.signal import RATE, Samples
+from talklab.checkpoint import Checkpoint
 from talklab.features import FRAME_RATE, MelPower
 from talklab.speakers.encoder import SpeakerEncoder, Vectors
 
+SHIPPED = Path(__file__).parents[1] / "weights" / "ge2e.safetensors"
+BANDS = 40
+
 _LEVEL = 10 ** (-26 / 20)
+_FLOOR = 1e-6  # of a band's power, some 45 dB below speech
 _WIDTH = 256
 
 
 class Ge2e(nn.Module, SpeakerEncoder):
     """Describes a clip by each layer's mean output and the last state.
 
-    These tell voices apart better than the rectified vector that the network was trained to give.
+    It hears each band's power, which the original network was trained on, and its logarithm, which shows weak bands.
     """
 
     name = "ge2e"
@@ -25,20 +31,22 @@ class Ge2e(nn.Module, SpeakerEncoder):
 
     def __init__(self) -> None:
         super().__init__()
-        self.mel = MelPower(40)
-        self.layers = nn.ModuleList(nn.LSTM(size, _WIDTH, batch_first=True) for size in (40, _WIDTH, _WIDTH))
+        self.mel = MelPower(BANDS)
+        self.layers = nn.ModuleList(nn.LSTM(size, _WIDTH, batch_first=True) for size in (2 * BANDS, _WIDTH, _WIDTH))
 
     def forward(self, waveforms: Tensor, lengths: Tensor) -> Tensor:
         """(batch, sample), with zeros past the (batch,) `lengths`, to (batch, dimension)."""
-        level = (waveforms.square().sum(1) / lengths.clamp(min=1)).sqrt()
-        hidden = self.mel(waveforms * (_LEVEL / level.clamp(min=1e-9))[:, None])
-        frames = lengths // (RATE // FRAME_RATE) + 1
-        shares = (torch.arange(hidden.shape[1], device=hidden.device) < frames[:, None]) / frames[:, None]
-        means = []
-        for layer in self.layers:
-            hidden = layer(hidden)[0]
-            means.append((hidden * shares[..., None]).sum(1))
-        return torch.cat([*means, hidden[torch.arange(len(hidden)), frames - 1]], dim=1)
+        with torch.autocast(waveforms.device.type, enabled=False):  # most CPUs have no LSTM in half precision
+            level = (waveforms.square().sum(1) / lengths.clamp(min=1)).sqrt()
+            powers = self.mel(waveforms * (_LEVEL / level.clamp(min=1e-9))[:, None])
+            hidden = torch.cat([powers, (powers + _FLOOR).log10() / 2 + 1.5], dim=2)
+            frames = lengths // (RATE // FRAME_RATE) + 1
+            shares = (torch.arange(hidden.shape[1], device=hidden.device) < frames[:, None]) / frames[:, None]
+            means = []
+            for layer in self.layers:
+                hidden = layer(hidden)[0]
+                means.append((hidden * shares[..., None]).sum(1))
+            return torch.cat([*means, hidden[torch.arange(len(hidden)), frames - 1]], dim=1)
 
     def describe(self, clips: Sequence[Samples]) -> Vectors:
         device = self.mel.window.device
@@ -46,12 +54,13 @@ class Ge2e(nn.Module, SpeakerEncoder):
         with torch.inference_mode():
             return self(waveforms.to(device), torch.tensor([len(clip) for clip in clips], device=device)).cpu().numpy()
 
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint.of({"task": "speaker", "encoder": self.name}, self)
+
     @classmethod
-    def pretrained(cls) -> "Ge2e":
-        """Load the weights in the `resemblyzer` package, without importing it."""
-        path = str(distribution("resemblyzer").locate_file("resemblyzer/pretrained.pt"))
-        state = torch.load(path, map_location="cpu", weights_only=True)["model_state"]
-        model = cls()
-        for index, layer in enumerate(model.layers):
-            layer.load_state_dict({name: state[f"lstm.{name[:-1]}{index}"] for name in layer.state_dict()})
+    def load(cls, path: Path = SHIPPED) -> "Ge2e":
+        checkpoint, model = Checkpoint.read(path), cls()
+        if checkpoint.config.get("task") != "speaker":
+            raise ModelError(f"{path}: is not a checkpoint of a speaker encoder")
+        model.load_state_dict(checkpoint.state(model))
         return model.eval()

@@ -9,16 +9,21 @@ from talkbase.errors import ModelError
 from talklab.checkpoint import Checkpoint
 from talklab.compute import Compute
 from talklab.speakers.encoder import SpeakerEncoder, Vectors, unit
-from talklab.speakers.ge2e import Ge2e
+from talklab.speakers.ge2e import SHIPPED, Ge2e
 from talklab.speakers.space import VoiceSpace
 
 DEFAULT_ENCODER = Ge2e.name
 
 
+def own_folder(source: str) -> Path | None:
+    """`source`, if it is a folder with a fine-tuned copy of the embedded encoder and all that was fitted for it."""
+    return Path(source) if source != Ge2e.name and (Path(source) / SHIPPED.name).is_file() else None
+
+
 def load_encoder(source: str, compute: Compute) -> SpeakerEncoder:
-    """`source` is `ge2e`, `campplus`, or a local copy of CAM++'s ONNX file or its folder."""
-    if source == Ge2e.name:
-        return Ge2e.pretrained().to(compute.device)
+    """`source` is `ge2e`, the folder of a fine-tuned copy, `campplus`, or CAM++'s ONNX file or its folder."""
+    if source == Ge2e.name or own_folder(source):
+        return Ge2e.load((own_folder(source) or SHIPPED.parent) / SHIPPED.name).to(compute.device)
     from talklab.speakers.campplus import CamPlusPlus
 
     if source != CamPlusPlus.name and not Path(source).exists():
@@ -26,8 +31,8 @@ def load_encoder(source: str, compute: Compute) -> SpeakerEncoder:
     return CamPlusPlus(CamPlusPlus.locate(source), compute)
 
 
-def spaces_file(encoder: str) -> Path:
-    return Path(__file__).parents[1] / "weights" / f"voices-{encoder}.safetensors"
+def spaces_file(folder: Path, encoder: str) -> Path:
+    return folder / f"voices-{encoder}.safetensors"
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,7 @@ class SpeakerModel:
     @classmethod
     def load(cls, source: str, compute: Compute) -> "SpeakerModel":
         encoder = load_encoder(source, compute)
-        arrays = Checkpoint.read(spaces_file(encoder.name)).arrays
+        arrays = Checkpoint.read(spaces_file(own_folder(source) or SHIPPED.parent, encoder.name)).arrays
         within, across = (VoiceSpace(arrays[f"{n}.centre"], arrays[f"{n}.projection"]) for n in ("within", "across"))
         return cls(encoder, within, across, arrays["calibration"], arrays["speech"])
 

@@ -58,4 +58,5 @@ class Task:
         voices = [(name, Recording.from_file(f).digest()) for name, files in options.voice_files.items() for f in files]
         words = [models.asr, options.language] if self.formats else []
         turns = [models.diarization, models.speaker, options.speaker_bounds, str(options.channels), voices]
+        turns += [str(options.method), self.pipeline.thresholds]
         return [version("talkover"), *turns, *words]

@@ -8,12 +8,20 @@ from pathlib import Path
 import numpy as np
 
 from talkbase.audio import Recording
+from talkbase.corpora import librispeech
 from talkbase.formats import write_diarizations
+from talkbase.kaldi import DataDirectory
 from talkbase.signal import RATE, Samples
 from talkbase.turns import Diarization, Turn
-from talklab.simulation.conversation import Conversation, Style, converse
-from talklab.simulation.readers import Reader, split_readers
+from talklab.dump import Dump, Storage
+from talklab.simulation.conversation import converse
+from talklab.simulation.readers import Reader, find_readers
+from talklab.simulation.settings import Noise, Sound, Voices
+from talklab.simulation.studio import Mixture, Studio
+from talklab.simulation.style import Style
 
+_UNSEEN_VOICES = 30
+_CLEAN = Sound(voices=Voices(level_db=0), noise=Noise(chance=0))
 _TALK_SIZES = (3, 6, 10)
 _TALKS_OF_EACH_SIZE = 4
 
@@ -40,8 +48,9 @@ def standard_sets(corpora: Path, scratch: Path) -> Iterator[TestSet]:
         _write_wav(rooms / f"{file.stem}.wav", (block[0] for block in Recording.from_file(file).blocks()))
     yield TestSet("rooms, first channel (simulated)", rooms, corpora / "rooms")
     talks, rng = _folder(scratch / "talks"), np.random.default_rng(0)
+    readers = unseen_readers(corpora, scratch)
     references = [
-        _write_talk(talks / f"talk{size}-{index}.wav", [_talk(_cast(corpora, size, rng), rng.uniform(60, 300), rng)])
+        _write_talk(talks / f"talk{size}-{index}.wav", [_talk(_cast(readers, size, rng), rng.uniform(60, 300), rng)])
         for size in _TALK_SIZES
         for index in range(_TALKS_OF_EACH_SIZE)
     ]
@@ -52,10 +61,19 @@ def standard_sets(corpora: Path, scratch: Path) -> Iterator[TestSet]:
 def long_set(corpora: Path, scratch: Path, hours: float) -> TestSet:
     """One recording of four readers, whose phrases come round again in ever new order."""
     folder, rng = _folder(scratch / "long"), np.random.default_rng(1)
-    cast = _cast(corpora, 4, rng)
+    cast = _cast(unseen_readers(corpora, scratch), 4, rng)
     talks = (_talk(cast, 300, rng) for _ in range(max(round(hours * 12), 1)))
     write_diarizations([_write_talk(folder / "long.wav", talks)], folder / "ref.rttm")
     return TestSet(f"{hours:g} hours among 4 (simulated)", folder, folder)
+
+
+def unseen_readers(corpora: Path, cache: Path) -> list[Reader]:
+    """Those whom nothing shipped was trained on: `librispeech/test`, and the highest numbers in `voices`."""
+    test, voices = (librispeech.prepare([corpora / folder])[""] for folder in ("librispeech/test", "voices"))
+    numbers = sorted({str(utterance.speaker) for utterance in voices.utterances}, key=int)
+    return find_readers(
+        Dump.of(DataDirectory.combine([test, voices.subset(speakers=numbers[-_UNSEEN_VOICES:])]), cache)
+    )
 
 
 def _folder(path: Path) -> Path:
@@ -63,25 +81,25 @@ def _folder(path: Path) -> Path:
     return path
 
 
-def _cast(corpora: Path, size: int, rng: np.random.Generator) -> list[Reader]:
-    """Readers that nothing was trained on: first those with much to say, then those with one utterance."""
-    _, unseen = split_readers(corpora)
-    shuffled = [unseen[index] for index in rng.permutation(len(unseen))]
-    return sorted(shuffled, key=lambda reader: len(reader.files) == 1)[:size]
+def _cast(readers: Sequence[Reader], size: int, rng: np.random.Generator) -> list[Reader]:
+    """First those with much to say, then those with one utterance."""
+    shuffled = [readers[index] for index in rng.permutation(len(readers))]
+    return sorted(shuffled, key=lambda reader: len(reader.utterances) == 1)[:size]
 
 
-def _talk(cast: Sequence[Reader], duration: float, rng: np.random.Generator) -> Conversation:
-    return converse({reader.name: reader.phrases(rng) for reader in cast}, duration, Style(), rng)
+def _talk(cast: Sequence[Reader], duration: float, rng: np.random.Generator) -> Mixture:
+    cues = converse({reader.name: reader.phrases(rng) for reader in cast}, duration, Style(), rng)
+    return Studio.of(_CLEAN, len(cast), Storage(), seed=0).record(cues, rng)
 
 
-def _write_talk(path: Path, talks: Iterable[Conversation]) -> Diarization:
+def _write_talk(path: Path, talks: Iterable[Mixture]) -> Diarization:
     turns: list[Turn] = []
 
     def mixtures() -> Iterator[Samples]:
         offset = 0.0
         for talk in talks:
             turns.extend(replace(turn, start=turn.start + offset, end=turn.end + offset) for turn in talk.turns)
-            mixture = np.sum(list(talk.sources.values()), axis=0)
+            mixture = talk.samples[0]
             offset += len(mixture) / RATE
             yield mixture
 

@@ -2,7 +2,7 @@
 
 import typer
 
-from talkover.cli import bench, process, score
+from talkover.cli import bench, prepare, process, research, score, tune
 
 app = typer.Typer(
     help="Who said what, and when.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
@@ -10,4 +10,9 @@ app = typer.Typer(
 app.command()(process.transcribe)
 app.command()(process.diarize)
 app.add_typer(score.app, name="score")
+app.command()(prepare.prepare)
+app.command(context_settings=research.OVERRIDES)(research.simulate)
+app.command(context_settings=research.OVERRIDES)(research.train)
+app.command()(research.average)
+app.command()(tune.tune)
 app.command()(bench.bench)

@@ -8,7 +8,7 @@ import typer
 
 from talkbase.errors import OptionError
 from talkover.cli.failure import reported
-from talkover.options import Channels, Options
+from talkover.options import Channels, Methods, Options
 
 
 def _option(panel: str, help: str, *names: str, metavar: str | None = None) -> Any:
@@ -26,8 +26,10 @@ ChannelUse = Annotated[Channels, _option("Input", "Mix the channels, or take eac
 AllowPipes = Annotated[bool, _option("Input", "Run the commands in a wav.scp.", "--allow-pipes")]
 Language = Annotated[str | None, _option("Input", "A code such as en or de. Detected by default.")]
 AsrModel = Annotated[str | None, _option("Models", "A Whisper size, hub name or folder.")]
-DiarizationModel = Annotated[str | None, _option("Models", "The local model's hub name or folder.")]
-SpeakerModel = Annotated[str | None, _option("Models", "ge2e (the default), campplus, or a copy of CAM++.")]
+DiarizationModel = Annotated[str | None, _option("Models", "fast, a checkpoint, or the default's hub name or folder.")]
+SpeakerModel = Annotated[str | None, _option("Models", "ge2e (the default), campplus, or a file or folder.")]
+Method = Annotated[Methods, _option("Models", "Link windows, run the model on the whole, or only cluster.")]
+Thresholds = Annotated[Path | None, _option("Models", "A file from `talkover tune`.")]
 Device = Annotated[str, _option("Models", "auto, cpu, cuda or cuda:N.")]
 Threads = Annotated[int | None, _option("Models", "By default one for each core.")]
 
@@ -50,6 +52,8 @@ def transcribe(
     asr_model: AsrModel = None,
     diarization_model: DiarizationModel = None,
     speaker_model: SpeakerModel = None,
+    method: Method = Methods.LINKED,
+    thresholds: Thresholds = None,
     device: Device = "auto",
     threads: Threads = None,
 ) -> None:
@@ -60,7 +64,7 @@ def transcribe(
         chosen, known = formats.lower().replace(",", " ").split(), [*SUFFIXES, "html"]
         if not chosen or not set(chosen) <= set(known):
             raise OptionError(f"--formats takes a list from {', '.join(known)}, not {formats!r}")
-        _run(audio, output, chosen, _options(context), allow_pipes)
+        _run(audio, output, chosen, shared_options(context), allow_pipes)
 
 
 def diarize(
@@ -76,18 +80,20 @@ def diarize(
     allow_pipes: AllowPipes = False,
     diarization_model: DiarizationModel = None,
     speaker_model: SpeakerModel = None,
+    method: Method = Methods.LINKED,
+    thresholds: Thresholds = None,
     device: Device = "auto",
     threads: Threads = None,
 ) -> None:
     """Who spoke when: an RTTM file for each recording."""
     with reported():
-        _run(audio, output, [], _options(context), allow_pipes)
+        _run(audio, output, [], shared_options(context), allow_pipes)
 
 
-def _options(context: typer.Context) -> Options:
+def shared_options(context: typer.Context) -> Options:
     """The command's parameters that are fields of `Options`."""
     voices: dict[str, list[str]] = {}
-    for voice in context.params["voice"] or ():
+    for voice in context.params.get("voice") or ():
         name, _, file = voice.encode("utf-8", "surrogateescape").partition(b"=")
         if not file:
             raise OptionError(f"--voice takes NAME=FILE, not {voice!r}")

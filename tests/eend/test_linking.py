@@ -4,7 +4,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from eend.diarizer import judge_file
 from eend.linking.count import SpeakerCount
 from eend.linking.grouping import Grouping
 from eend.linking.groups import Groups
@@ -12,10 +11,9 @@ from eend.linking.judge import Judge
 from eend.linking.merging import Table
 from eend.linking.sorting import piece_clues
 from eend.pieces import Pieces
-from talklab.checkpoint import Checkpoint
 from talklab.speakers.encoder import unit
 
-JUDGE = Judge(Checkpoint.read(judge_file("ge2e")).arrays)
+JUDGE = Judge.load("ge2e")
 
 
 def conversation(people, turns, seed=0):

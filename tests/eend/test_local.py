@@ -3,8 +3,8 @@ import onnxruntime
 import pytest
 import torch
 
-from eend.models.local import LocalModel
 from eend.models.sinc_lstm import HUB_MODEL, SincLstm
+from eend.network import Network
 from eend.pieces import Link, cut
 from eend.windows import slide
 from talkbase.signal import RATE, Signal
@@ -16,17 +16,21 @@ def test_our_module_equals_the_hubs_graph(talk):
     waveforms = talk[: 20 * RATE].reshape(2, -1)
     session = onnxruntime.InferenceSession(hub.fetch(HUB_MODEL, "onnx/model.onnx"))
     with torch.inference_mode():
-        found = SincLstm.pretrained()(torch.from_numpy(waveforms)).log_softmax(-1)
+        model = SincLstm.pretrained()
+        found = model.head.linear(model(torch.from_numpy(waveforms))).log_softmax(-1)
     np.testing.assert_allclose(found, session.run(None, {"input_values": waveforms[:, None]})[0], atol=5e-3)
 
 
-class Bits(LocalModel):
+class Bits(Network):
     """Reads speaker N from bit N of the samples. Like attractors, it gives only those present, in any order."""
 
     window, frame_step, frame_offset = 20.0, 0.1, 0.05
 
+    def forward(self, waveforms):
+        return (waveforms[:, RATE // 20 :: RATE // 10, None].long() >> torch.arange(4)) & 1
+
     def activity(self, waveforms):
-        bits = (waveforms[:, RATE // 20 :: RATE // 10, None].long() >> torch.arange(4)) & 1
+        bits = self(waveforms)
         present = bits.any(dim=1).any(dim=0).nonzero()[:, 0]
         generator = torch.Generator().manual_seed(int(bits.sum()))
         return torch.stack([row[:, present[torch.randperm(len(present), generator=generator)]] for row in bits]).float()

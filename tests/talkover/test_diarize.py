@@ -6,11 +6,18 @@ import talkover
 from talkbase.formats import read_diarizations, read_uem
 from talkbase.scoring.der import score_diarization
 from talkbase.signal import RATE
-from talklab.simulation import acoustics
-from talklab.simulation.conversation import Style, converse
+from talklab.simulation import acoustics, lines
+from talklab.simulation.conversation import converse
 from talklab.simulation.music import tune
-from talklab.simulation.readers import split_readers
+from talklab.simulation.settings import Sound
+from talklab.simulation.studio import Studio
+from talklab.simulation.style import Style
+from talkover.bench.sets import unseen_readers
 from tools.export_campplus import export
+
+
+def over(speech, noise, snr):
+    return speech + np.resize(noise, len(speech)) * speech.std() / noise.std() * 10 ** (-snr / 20)
 
 
 @pytest.fixture(scope="module")
@@ -32,9 +39,9 @@ def test_the_example(clean, talk_turns, der):
         lambda x, rng: x + 0.4,
         lambda x, rng: (x * 32767).astype(np.int16),
         lambda x, rng: np.stack([x, -x]),
-        lambda x, rng: acoustics.telephone(x),
-        lambda x, rng: acoustics.add_noise(x, 15, rng),
-        lambda x, rng: acoustics.add_noise(x, 15, rng, [tune(40, rng)]),
+        lambda x, rng: lines.transmit(acoustics.filtered(x, acoustics.high_pass(300)), "mulaw"),
+        lambda x, rng: over(x, np.convolve(rng.normal(size=len(x)), np.ones(4)), 15),
+        lambda x, rng: over(x, tune(40, rng), 15),
     ],
     ids=["quiet", "clipped", "offset", "integers", "inverted", "telephone", "noise", "music"],
 )
@@ -52,7 +59,7 @@ def test_a_recording_played_over_and_over_has_the_same_speakers(corpora, load):
 def test_one_talker_over_music(examples, load):
     rng = np.random.default_rng(1)
     speech = np.pad(load(examples / "john.opus")[0], 6 * RATE)
-    assert len(talkover.diarize(acoustics.add_noise(speech, 12, rng, [tune(30, rng)]), RATE).speakers) == 1
+    assert len(talkover.diarize(over(speech, tune(30, rng), 12), RATE).speakers) == 1
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -118,13 +125,13 @@ def test_readers_are_named_in_a_room_from_their_dry_voices(corpora, load):
         )
 
 
-def test_a_transfer_brings_a_second_speaker_on_one_channel(corpora):
+def test_a_transfer_brings_a_second_speaker_on_one_channel(corpora, storage):
     rng = np.random.default_rng(0)
-    first, caller, second = split_readers(corpora)[1][:3]
+    first, caller, second = [r for r in unseen_readers(corpora, storage.dump) if len(r.utterances) > 1][:3]
     halves = []
     for agent in (first, second):
         voices = {"agent": agent.phrases(rng), "caller": caller.phrases(rng)}
-        sources = converse(voices, 25, Style(), rng).sources
+        sources = Studio.of(Sound(), 2, storage, 0).record(converse(voices, 25, Style(), rng), rng).dry
         halves.append(np.stack([sources["agent"], sources["caller"]]))
     call = np.concatenate(halves, axis=1)
     found = talkover.diarize(call + 0.08 * call[::-1], RATE)

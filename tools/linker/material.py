@@ -1,6 +1,6 @@
 """Simulated conversations, cut into pieces and described, to fit a linker on."""
 
-from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
@@ -9,69 +9,70 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eend.pieces import Link, Pieces
-from talkbase.audio import Recording
 from talkbase.signal import RATE, Samples
 from talkbase.turns import Turn
-from talklab.simulation import acoustics
-from talklab.simulation.conversation import Style
-from talklab.simulation.music import tune
-from talklab.simulation.readers import Reader, split_readers
-from talklab.simulation.scenes import Studio
+from talklab.dump import Storage
+from talklab.simulation import acoustics, lines
+from talklab.simulation.conversation import converse
+from talklab.simulation.readers import LEVEL, Reader, speaking_readers
+from talklab.simulation.settings import Line, Noise, Rooms, Sound, Turns, Voices
+from talklab.simulation.studio import Studio
+from talklab.simulation.style import Style, log_uniform
 
 SEATS = 10
+
+_TURNS = Turns(turn=(1.5, 12), pause=(0.25, 2), overlap=(0.3, 2), overlap_chance=(0, 0.5), interjection_chance=(0, 0.3))
+_VOICES = Voices(speeds=(0.9, 0.95, 1, 1, 1, 1.05, 1.1), level_db=3, colour_db=1.5, liveliness=(0, 1), margin=0.3)
 
 
 @dataclass(frozen=True)
 class Material:
-    """`space_readers` fit the voice space. The others fit the judge, which must see that space on new voices."""
+    """The encoder was trained on `known` and `actors`, and they fit the voice space.
+
+    The others fit the judge, which must see that space on new voices.
+    """
 
     studio: Studio
-    space_readers: list[Reader]
+    known: list[Reader]
     actors: list[Reader]
     long_readers: list[Reader]
     short_readers: list[Reader]
 
     @classmethod
-    def gather(cls, corpora: Path) -> "Material":
-        rng = np.random.default_rng(0)
-        readers, _ = split_readers(corpora)
-        short = [reader for reader in readers if len(reader.files) == 1]
-        actors = defaultdict(list)
-        for path in sorted((corpora / "emodb").rglob("*.opus"), key=lambda path: path.name):
-            actors[f"emodb{path.name[:2]}"].append(path)
-        long = [reader for reader in readers if len(reader.files) > 1]
-        emotional = [Reader(name, tuple(files)) for name, files in actors.items()]
-        rooms = [acoustics.room_responses(SEATS, rng.uniform(0.2, 0.7), rng) for _ in range(40)]
-        noises = [Recording.from_file(path).load().read(0, 5)[0] for path in sorted((corpora / "noise").glob("*.opus"))]
-        return cls(Studio(rooms, noises), [r for r in short if r not in short[::5]], emotional, long, short[::5])
+    def gather(cls, known: Path, new: Path, noise: Path | None, storage: Storage) -> "Material":
+        """Each path is a data directory."""
+        noises = Noise(data=noise, chance=0.2, snr=(10, 45), hiss=(15, 55), events=1)
+        sound = Sound(voices=_VOICES, rooms=Rooms(chance=0.4), noise=noises, line=Line(chance=0.35))
+        readers, others = speaking_readers(known, storage, 6), speaking_readers(new, storage, SEATS)
+        actors = [reader for reader in readers if reader.name.startswith("emodb")]
+        long = sorted(others, key=lambda reader: -len(reader.utterances))[: max(len(others) // 4, SEATS)]
+        short = [reader for reader in others if reader not in long]
+        return cls(Studio.of(sound, SEATS, storage, 1), [r for r in readers if r not in actors], actors, long, short)
 
     def monologues(self, seed: int, new_voices: bool) -> tuple[Samples, tuple[Turn, ...]]:
         """Six people in one setting, who never overlap. A speaker's label stands for one voice in all of them.
 
-        They are the spaces' readers or, one time in ten, actors in changing moods. `new_voices` takes the others.
+        They are known readers or, one time in ten, actors in changing moods. `new_voices` takes the others.
         """
         rng = np.random.default_rng([1, seed, new_voices])
-        pool = self.long_readers + self.short_readers[:12] if new_voices else self.space_readers
-        cast = [pool[index] for index in rng.choice(len(pool), 6, replace=False)]
-        cast = cast if new_voices or seed % 10 else self.actors
+        cast = _choose(self.long_readers + self.short_readers[:12] if new_voices else self.known, 6, rng)
+        cast = cast if new_voices or seed % 10 else self.actors[:SEATS] or cast
         speed = 1.0 if new_voices else rng.choice([0.9, 1.0, 1.1])
-        style = Style(20, 0.1, overlap_chance=0, interjection_chance=0)
-        samples, turns = self.studio.record(cast, 80, style, rng, [speed])
-        return samples, tuple(replace(turn, speaker=f"{turn.speaker}@{speed}") for turn in turns)
+        voices = {f"{reader.name}@{speed}": self.studio.voice(reader, rng, speed) for reader in cast}
+        mixture = self.studio.record(converse(voices, 14 * len(cast) - 14, Style([14.0], 0.1, 0.0, 0, 0), rng), rng)
+        return mixture.samples[0], mixture.turns
 
     def sounds(self, seed: int) -> tuple[Samples, tuple[Turn, ...]]:
         """Noises and tunes with no speech, each as one turn."""
-        rng = np.random.default_rng([3, seed])
-        noises, rooms = self.studio.noises, self.studio.rooms
-        parts = []
+        rng, parts = np.random.default_rng([3, seed]), []
+        hiss = replace(self.studio.noises, settings=Noise(chance=0, hiss=(15, 70)))
         for _ in range(8):
-            sound = tune(4, rng) if rng.random() < 0.25 else noises[rng.choice(len(noises))]
-            sound = acoustics.change_speed(np.trim_zeros(sound.round(4)), rng.uniform(0.75, 1.25))
-            sound = acoustics.colour(sound, 4, rng)
+            sound = self.studio.noises.event(rng, seconds=rng.uniform(2, 4))[None]
             if rng.random() < 0.3:
-                sound = acoustics.reverberate(sound, rooms[rng.choice(len(rooms))][0])
-            sound = acoustics.add_noise(sound, rng.uniform(15, 70), rng)
-            parts.append(acoustics.telephone(sound) if rng.random() < 0.3 else sound)
+                sound = acoustics.reverberate(sound[0], self.studio.building.enter(rng)[0])[:, : sound.shape[1]]
+            sound *= LEVEL / (sound.std() + 1e-9)
+            hiss.add(sound, LEVEL**2, rng)
+            parts.append(lines.transmit(sound[0], "mulaw") if rng.random() < 0.3 else sound[0])
         edges = np.cumsum([0, *map(len, parts)]) / RATE
         return np.concatenate(parts), tuple(Turn(start, end, "nobody") for start, end in pairwise(edges))
 
@@ -79,18 +80,16 @@ class Material:
         """One to ten people, for ten seconds to five minutes."""
         rng = np.random.default_rng([2, seed])
         size = rng.choice([1, 2, 3, 4, 5, 6, 8, SEATS], p=[0.12, 0.32, 0.16, 0.16, 0.06, 0.08, 0.05, 0.05])
-        duration = np.exp(rng.uniform(np.log(8 + 6 * size), np.log(300 if size > 2 else 200)))
-        short = rng.binomial(size, 0.5 if duration < 20 * size else 0.15)
-        cast = [self.long_readers[i] for i in rng.choice(len(self.long_readers), size - short, replace=False)]
-        cast += [self.short_readers[i] for i in rng.choice(len(self.short_readers), short, replace=False)]
-        style = Style(
-            turn=np.exp(rng.uniform(0, 2.2)),
-            pause=np.exp(rng.uniform(-1.4, 0.7)),
-            overlap=rng.uniform(0.3, 2),
-            overlap_chance=rng.uniform(0, 0.8) ** 2,
-            interjection_chance=rng.uniform(0, 0.3),
-        )
-        return self.studio.record(cast, duration, style, rng)
+        duration = log_uniform((8 + 6 * size, 300 if size > 2 else 200), rng)
+        cast = _choose(self.short_readers, rng.binomial(size, 0.5 if duration < 20 * size else 0.15), rng)
+        cast += _choose(self.long_readers, size - len(cast), rng)
+        voices = {reader.name: self.studio.voice(reader, rng) for reader in cast}
+        mixture = self.studio.record(converse(voices, duration, Style.drawn(_TURNS, rng), rng), rng)
+        return mixture.samples[0], mixture.turns
+
+
+def _choose(readers: Sequence[Reader], count: int, rng: np.random.Generator) -> list[Reader]:
+    return [readers[index] for index in rng.permutation(len(readers))[:count]]
 
 
 def seconds_by_speaker(spans: NDArray[np.float64], turns: tuple[Turn, ...]) -> NDArray[np.float64]:

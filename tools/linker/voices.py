@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +11,7 @@ from scipy.special import expit
 from talkbase.signal import Samples, Signal
 from talkbase.turns import Turn
 from talklab.compute import Compute
-from talklab.speakers.encoder import SpeakerEncoder, Vectors
+from talklab.speakers.encoder import SpeakerEncoder, Vectors, clip_spans
 from talklab.speakers.model import SpeakerModel
 from talklab.speakers.space import VoiceSpace
 
@@ -28,12 +27,7 @@ class Clips:
 
     @classmethod
     def of(cls, samples: Samples, turns: Sequence[Turn], encoder: SpeakerEncoder, compute: Compute) -> "Clips":
-        parts = [
-            (span, turn.speaker)
-            for turn in turns
-            if turn.duration > 0.6
-            for span in pairwise(np.linspace(turn.start, turn.end, max(round(turn.duration / 1.5), 1) + 1))
-        ]
+        parts = [(span, turn.speaker) for turn in turns for span in clip_spans(turn.start, turn.end)]
         spans, speakers = map(np.array, zip(*parts, strict=True))
         return cls(encoder.describe_spans(Signal.of(samples), spans, compute), speakers)
 

@@ -1,0 +1,1 @@
+"""The parts from which EEND models are built."""

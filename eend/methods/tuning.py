@@ -1,0 +1,61 @@
+"""Thresholds chosen on recordings with references, and the file that holds them."""
+
+import json
+from collections.abc import Mapping, Sequence
+from itertools import product
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, ValidationError
+
+from eend.linking.count import SpeakerCount
+from eend.methods.method import Heard, Method
+from talkbase.atomic import open_atomic
+from talkbase.errors import InputError
+from talkbase.formats.source import read_text
+from talkbase.scoring.der import score_diarization
+from talkbase.turns import Diarization
+from talklab.settings import Settings
+
+FORMAT = 1
+
+
+class Tuned(Settings):
+    format: Annotated[int, Field(le=FORMAT)] = FORMAT
+    method: str
+    thresholds: dict[str, float]
+    der: float | None = None
+    """On the recordings that chose them."""
+
+    @classmethod
+    def read(cls, path: Path) -> "Tuned":
+        try:
+            return cls.model_validate_json(read_text(path))
+        except ValidationError as error:
+            fault = error.errors()[0]
+            place = ".".join(map(str, fault["loc"])) or "not a file of thresholds"
+            raise InputError(f"{path}: {place}: {fault['msg']}") from None
+
+    def write(self, path: Path) -> None:
+        with open_atomic(path) as file:
+            json.dump(self.model_dump(), file, indent=2)
+
+
+def tune(
+    method: Method[Heard],
+    heard: Mapping[str, Sequence[Heard]],
+    references: Mapping[str, Diarization],
+    count: SpeakerCount,
+    collar: float,
+) -> tuple[dict[str, float], float]:
+    """The point of the method's grid with the least DER, and that DER. A tie goes to the defaults."""
+
+    def der(thresholds: dict[str, float]) -> float:
+        found = {
+            id: Diarization(id, tuple(turn for side in method.decide(sides, count, thresholds) for turn in side.turns))
+            for id, sides in heard.items()
+        }
+        return score_diarization(references, found, collar=collar).rates["der"] or 0.0
+
+    points = (dict(zip(method.grid, values, strict=True)) for values in product(*method.grid.values()))
+    return min(((point, der(point)) for point in points), key=lambda tried: tried[1])

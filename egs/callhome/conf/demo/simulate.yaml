@@ -1,0 +1,8 @@
+defaults:
+  - simulate
+  - _self_
+count: 12
+seed: 1001
+simulation:
+  seconds: 20
+  line: {chance: 1, codecs: band}

@@ -1,0 +1,1 @@
+"""The one training harness. A task gives it examples and losses; it does the rest."""

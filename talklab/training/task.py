@@ -1,0 +1,56 @@
+"""What the harness asks of a task."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from talklab.checkpoint import Checkpoint
+from talklab.training.settings import Training
+
+Example = dict[str, Any]
+"""Arrays of the same shapes in every example, and under `name` a text that says where it came from."""
+
+
+class Task(nn.Module, ABC):
+    """Owns the data and the loss. Its constructor takes its settings, and refuses faulty data."""
+
+    Settings: ClassVar[type[Training]]
+    groups: ClassVar[Mapping[str, str]] = {}
+    """The default choice in each of Hydra's config groups."""
+    package: ClassVar[str]
+    """The one whose `conf` folder has the task's presets."""
+
+    examples: Callable[[np.random.Generator], Example]
+    """Runs in worker processes, so it can be pickled and does not hold the model."""
+    sources: Mapping[str, Path]
+    """The data directories in use, by role."""
+
+    @classmethod
+    def presets(cls) -> dict[str, dict[str, Mapping[str, Any]]]:
+        """The choices in each config group that have no YAML file."""
+        return {}
+
+    @abstractmethod
+    def losses(self, batch: dict[str, Tensor]) -> dict[str, Tensor]:
+        """The terms whose sum is minimized. Each is a mean over the examples, so that processes can share them."""
+
+    @abstractmethod
+    def validate(self) -> dict[str, float]:
+        """Figures on the validation data; none without it."""
+
+    @abstractmethod
+    def checkpoint(self) -> Checkpoint:
+        """The model, as the product loads it."""
+
+    def pictures(self) -> dict[str, dict[str, NDArray[np.float32]]]:
+        """Pictures by name, each of titled matrices."""
+        return {}
+
+    def rate_factor(self, parameter: str) -> float:
+        """The multiple of the learning rate for the parameter of that name."""
+        return 1.0
