@@ -11,6 +11,7 @@ import hydra
 from hydra.core.config_store import ConfigStore
 from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException
+from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
@@ -20,6 +21,7 @@ from talklab.settings import Settings, refusing
 
 Kind = TypeVar("Kind", bound=Settings)
 
+_ROOT = "talkover_defaults"
 _HYDRA = {
     "run": {"dir": "${out}"},
     "sweep": {"dir": "${out}", "subdir": "${hydra.job.num}"},
@@ -28,7 +30,6 @@ _HYDRA = {
 
 
 def run_configured(
-    name: str,
     kind: type[Kind],
     job: Callable[[Kind], object],
     arguments: Sequence[str],
@@ -36,54 +37,61 @@ def run_configured(
     presets: Mapping[str, Mapping[str, Mapping[str, Any]]] | None = None,
     package: str = "talklab",
 ) -> None:
-    """Run `job` on the settings that `arguments` make of the config `name`; in a sweep, once for each.
+    """Run `job` on the settings that `arguments` make; in a sweep, once for each.
 
-    That config holds the defaults of `kind` and the default choice in each of the `groups`. The choices are the
-    `presets` and the YAML files in the `conf` folders of `package` and of talklab. A job's `out` is its own folder.
+    Each of these overrules the last: the defaults of `kind`, the choice in each of the `groups`, the file given by
+    `--config`, and the overrides. A group's choices are the `presets` and the YAML files in the `conf` folders of
+    `package` and of talklab. A job's `out` is its own folder.
     """
+    flags, overrides, files = _parted(arguments)
     store = ConfigStore.instance()
     for group, choices in (presets or {}).items():
         for choice, values in choices.items():
             store.store(choice, dict(values), group)
     values = kind.model_construct().model_dump(mode="json")
-    defaults = ["_self_", *({group: choice} for group, choice in groups.items())]
+    defaults = ["_self_", *({group: choice} for group, choice in groups.items()), *(file.name for file in files)]
     defaults += [{f"override hydra/{part}_logging": "none"} for part in ("job", "hydra")]
-    store.store(name, {"defaults": defaults, **values, "hydra": _HYDRA})
+    store.store(_ROOT, {"defaults": defaults, **values, "hydra": _HYDRA})
     search = ",".join(f"pkg://{folder}.conf" for folder in dict.fromkeys([package, "talklab"]))
     # Hydra wants all overrides in one run, and reads them from the process's arguments alone.
-    flags, overrides = _parted(arguments)
     argv = [sys.argv[0], *flags, *overrides, f"hydra.searchpath=[{search}]"]
+    single: list[Kind] = []
+
+    def main(config: DictConfig) -> None:
+        chosen, job_config = OmegaConf.to_container(config, resolve=True, throw_on_missing=True), HydraConfig.get()
+        assert isinstance(chosen, dict)
+        with refusing():
+            settings = kind.model_validate(chosen | {"out": job_config.runtime.output_dir})
+        if job_config.mode == RunMode.MULTIRUN:
+            job(settings)
+        else:  # it runs once Hydra is done, which would otherwise add a report of its own to every error
+            single.append(settings)
+
     try:
         with patch.object(sys, "argv", argv), patch.dict(os.environ, HYDRA_FULL_ERROR="1"):
-            hydra.main(None, name, version_base="1.3")(_checked(kind, job))()
+            hydra.main(None, _ROOT, version_base="1.3")(main)()
     except (HydraException, OmegaConfBaseException, YAMLError) as error:
         raise OptionError(
             str(error).partition("\nTo append")[0].partition("\nConfig search path")[0].strip()
         ) from error
+    for settings in single:
+        job(settings)
 
 
-def _parted(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
-    """Hydra's flags, with `--config FILE` spelt out, and the overrides."""
+def _parted(arguments: Sequence[str]) -> tuple[list[str], list[str], list[Path]]:
+    """Hydra's flags, the overrides, and the file of `--config` if there is one."""
     flags: list[str] = []
     overrides: list[str] = []
+    files: list[Path] = []
     rest = iter(part for item in arguments for part in (item.split("=", 1) if item.startswith("--") else [item]))
     for argument in rest:
         if argument == "--config":
             file = Path(next(rest, ""))
             if not file.is_file() or file.suffix != ".yaml":
                 raise OptionError(f"--config takes a .yaml file, and {file} is none")
-            flags += ["--config-path", str(file.resolve().parent), "--config-name", file.stem]
+            flags, files = [*flags, f"--config-dir={file.resolve().parent}"], [file.resolve()]
+        elif "=" in argument or argument.startswith("~"):
+            overrides.append(argument)
         else:
-            (overrides if "=" in argument or argument.startswith("~") else flags).append(argument)
-    return flags, overrides
-
-
-def _checked(kind: type[Kind], job: Callable[[Kind], object]) -> Callable[[DictConfig], None]:
-    def main(config: DictConfig) -> None:
-        values = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
-        assert isinstance(values, dict)
-        with refusing():
-            settings = kind.model_validate(values | {"out": HydraConfig.get().runtime.output_dir})
-        job(settings)
-
-    return main
+            flags.append(argument)
+    return flags, overrides, files

@@ -42,3 +42,12 @@ def test_links_lead_somewhere():
             if heading:
                 titles = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
                 assert heading in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+
+
+def test_adding_your_own_model():
+    (model,) = blocks("docs/training.md", "python")
+    Path("my_models").mkdir()
+    Path("my_models/gru.py").write_text(model)
+    script = blocks("docs/training.md", "sh")[-1]
+    printed = subprocess.run(["sh", "-ec", script], capture_output=True, text=True, check=True).stdout
+    assert float(re.search(r"total +([\d.]+)", printed)[1]) < 10

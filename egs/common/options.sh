@@ -10,9 +10,10 @@ while (($#)); do
   name=${option#--}
   name=${name//-/_}
   if [[ $1 == --help || $1 == -h ]]; then
-    sed -n '2,/^\. /{/^\. /d;/^set /d;/^cd /d;/^caller=/d;p;}' run.sh
+    awk 'NR > 1 && /^# / { print substr($0, 3) }
+      /^[a-z_]+=[^ ]* +# / { split($1, pair, "="); printf "  --%-13s %-16s %s\n", pair[1], pair[2], substr($0, index($0, "# ") + 2) }' run.sh
     exit
-  elif [[ $option != --* || ! $name =~ ^[a-z_]+$ ]] || ! grep -q "^$name=.*#" run.sh; then
+  elif [[ $option != --* || ! $name =~ ^[a-z_]+$ ]] || ! grep -q "^$name=[^ ]* *# " run.sh; then
     fail "there is no option $option; see --help" 2
   elif [[ $name == demo ]]; then
     demo=true

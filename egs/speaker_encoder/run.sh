@@ -36,7 +36,8 @@ if stage 1 prepare; then
   [[ -z $noise ]] || prepare noise "$noise" noise
   [[ -z $emodb ]] || prepare emodb "$emodb" emodb
   once python "$recipe/local/split_readers.py" data/train data/known data/judge
-  once talkover prepare combine data/known ${emodb:+data/emodb} -o data/encoder
+  once talkover prepare combine data/train ${emodb:+data/emodb} -o data/encoder
+  once talkover prepare combine data/known ${emodb:+data/emodb} -o data/spaces
   if [[ $init == original ]]; then
     once python -m pip download --quiet --no-deps resemblyzer==0.1.4 --dest exp/original
     once python "$recipe/local/import_ge2e.py" "$work"/exp/original/*.whl exp/original.safetensors
@@ -55,7 +56,7 @@ fi
 
 if stage 5 fit; then
   read -r -a options <<<"$fit_options"
-  once python -m tools.linker data/encoder data/judge exp/model --speaker-model exp/model --threads "$nj" \
+  once python -m tools.linker data/spaces data/judge exp/model --speaker-model exp/model --threads "$nj" \
     ${noise:+--noise data/noise} ${options[@]+"${options[@]}"}
 fi
 

@@ -38,8 +38,8 @@ SUFFIXES = {name: format.suffix for name, format in FORMATS.items()}
 
 
 def format_of(path: Path) -> Format | None:
-    """The format with the longest suffix that ends the file's name, in any letter case."""
-    matches = (format for format in FORMATS.values() if path.name.lower().endswith(format.suffix.lower()))
+    """The format with the longest suffix that ends the file's name, in any letter case. Kaldi's `rttm` is one too."""
+    matches = (format for format in FORMATS.values() if f".{path.name.lower()}".endswith(format.suffix.lower()))
     return max(matches, key=lambda format: len(format.suffix), default=None)
 
 

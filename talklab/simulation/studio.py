@@ -28,9 +28,9 @@ class Mixture:
     samples: Samples
     """(channel, sample)."""
     heard: dict[str, Samples]
-    """Each talker's (channel, sample) part of it, before noise and line."""
+    """Each talker's (channel, sample) part of it, before noise and codec."""
     dry: dict[str, Samples]
-    """Each talker's (sample,) speech before the room."""
+    """Each talker's (sample,) speech before the room and the line."""
     turns: tuple[Turn, ...]
     segments: tuple[Segment, ...]
     """The utterances that lie wholly within the recording. Their text is empty where it is unknown."""
@@ -72,13 +72,14 @@ class Studio:
             level, colour = rng.normal(0, voices.level_db), acoustics.colouring(voices.colour_db, rng)
             band = acoustics.high_pass(rng.uniform(80, 350)) if codec and lines.is_narrow(codec) else acoustics.FLAT
             dry[speaker] = np.zeros(length, np.float32)
-            heard[speaker] = dry[speaker][None] if room is None else np.zeros_like(mixture)
+            heard[speaker] = dry[speaker][None] if room is None and not len(band) else np.zeros_like(mixture)
             for cue in (cue for cue in cues if cue.speaker == speaker):
                 at, samples = _perform(cue, voices.margin, level + rng.normal(0, 2.5 * liveliness), rng)
-                samples = acoustics.filtered(samples, colour, band, acoustics.colouring(2.5 * liveliness, rng, 1))
+                samples = acoustics.filtered(samples, colour, acoustics.colouring(2.5 * liveliness, rng, 1))
                 _add(dry[speaker], samples, at)
-                if room is not None:
-                    _add(heard[speaker], acoustics.reverberate(samples, room[seat]), at)
+                if room is not None or len(band):
+                    samples = acoustics.filtered(samples, band)
+                    _add(heard[speaker], samples if room is None else acoustics.reverberate(samples, room[seat]), at)
             mixture += heard[speaker]
         turns = [turn for cue in cues for turn in cue.turns if turn.end > 0 and turn.start < length / RATE]
         turns = [Turn(max(turn.start, 0.0), min(turn.end, length / RATE), turn.speaker) for turn in sorted(turns)]

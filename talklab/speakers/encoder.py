@@ -31,6 +31,8 @@ class SpeakerEncoder(ABC):
 
     name: str
     dimension: int
+    voice = slice(None)
+    """The part of a description that is meant to stay the same from one recording to another."""
 
     @abstractmethod
     def describe(self, clips: Sequence[Samples]) -> Vectors:

@@ -18,21 +18,24 @@ BANDS = 40
 _LEVEL = 10 ** (-26 / 20)
 _FLOOR = 1e-6  # of a band's power, some 45 dB below speech
 _WIDTH = 256
+_SCALE = 3.0  # gives the embedding's values about the spread of the others
 
 
 class Ge2e(nn.Module, SpeakerEncoder):
-    """Describes a clip by each layer's mean output and the last state.
+    """Describes a clip by each layer's mean output, which tell of the microphone and seat too, and an embedding.
 
     It hears each band's power, which the original network was trained on, and its logarithm, which shows weak bands.
     """
 
     name = "ge2e"
     dimension = 4 * _WIDTH
+    voice = slice(3 * _WIDTH, None)
 
     def __init__(self) -> None:
         super().__init__()
         self.mel = MelPower(BANDS)
         self.layers = nn.ModuleList(nn.LSTM(size, _WIDTH, batch_first=True) for size in (2 * BANDS, _WIDTH, _WIDTH))
+        self.embedding = nn.Linear(4 * _WIDTH, _WIDTH)
 
     def forward(self, waveforms: Tensor, lengths: Tensor) -> Tensor:
         """(batch, sample), with zeros past the (batch,) `lengths`, to (batch, dimension)."""
@@ -46,7 +49,8 @@ class Ge2e(nn.Module, SpeakerEncoder):
             for layer in self.layers:
                 hidden = layer(hidden)[0]
                 means.append((hidden * shares[..., None]).sum(1))
-            return torch.cat([*means, hidden[torch.arange(len(hidden)), frames - 1]], dim=1)
+            embedding = self.embedding(torch.cat([*means, hidden[torch.arange(len(hidden)), frames - 1]], dim=1))
+            return torch.cat([*means, _SCALE * nn.functional.normalize(embedding.relu())], dim=1)
 
     def describe(self, clips: Sequence[Samples]) -> Vectors:
         device = self.mel.window.device

@@ -61,7 +61,7 @@ def train(context: typer.Context, task: Annotated[str, typer.Argument(help=f"One
         module, _, name = _TASKS[task].partition(":")
         kind = getattr(importlib.import_module(module), name)
         job = partial(harness.train, kind)
-        run_configured(task, kind.Settings, job, context.args, kind.groups, kind.presets(), kind.package)
+        run_configured(kind.Settings, job, context.args, kind.groups, kind.presets(), kind.package)
 
 
 def simulate(context: typer.Context) -> None:
@@ -74,7 +74,7 @@ def simulate(context: typer.Context) -> None:
         from talklab.overrides import run_configured
         from talklab.simulation.corpus import CorpusSettings, write_corpus
 
-        run_configured("simulate", CorpusSettings, write_corpus, context.args, {"simulation": "conversations"})
+        run_configured(CorpusSettings, write_corpus, context.args, {"simulation": "conversations"})
 
 
 def average(

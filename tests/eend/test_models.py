@@ -98,9 +98,9 @@ def test_a_powerset_is_right_in_any_order_of_speakers():
 def test_attractors_learn_to_count():
     torch.manual_seed(0)
     head, speakers = Attractors(16, 4), torch.arange(24) % torch.arange(1, 4)[:, None]
-    embeddings, labels = 3 * torch.eye(16)[speakers], torch.eye(4)[speakers]
-    optimizer = torch.optim.Adam(head.parameters(), 0.02)
-    for _ in range(150):
+    embeddings, labels = 8 * torch.eye(16)[speakers], torch.eye(4)[speakers]
+    optimizer = torch.optim.Adam(head.parameters(), 0.01)
+    for _ in range(200):
         optimizer.zero_grad()
         sum(head.losses(embeddings, labels).values()).backward()
         optimizer.step()

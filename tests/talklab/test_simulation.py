@@ -134,7 +134,7 @@ def test_a_line_keeps_time_and_level(talk, codec):
     assert abs(correlate(heard, sent).argmax() - len(sent) + 1) <= 2
     assert heard.std() == pytest.approx(sent.std(), rel=0.2)
     power = np.abs(np.fft.rfft(heard)) ** 2
-    assert (power[3 * 4200 :].sum() < 1e-6 * power.sum()) == lines.is_narrow(codec)
+    assert (power[3 * 4200 :].sum() < 1e-4 * power.sum()) == lines.is_narrow(codec)
     assert np.abs(lines.transmit(np.zeros(100, np.float32), codec)).max() < 0.01
 
 

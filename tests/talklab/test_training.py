@@ -142,7 +142,7 @@ def test_nothing_but_nans_stops_the_run(train, monkeypatch):
     ],
 )
 def test_a_wrong_setting_is_refused_by_name(train, override, message):
-    Path("typo.yaml").write_text("defaults: [eend, _self_]\nschedule: {warm_up: 3}\n")
+    Path("typo.yaml").write_text("schedule: {warm_up: 3}\n")
     assert message in train(override, status=2)
     assert not list(Path().rglob("config.yaml"))
 
@@ -177,7 +177,7 @@ def test_averaging_and_adapting(train, command, basics, conversations):
     train(*adapt, "model.head=powerset", "out=other")
     for folder in ("same", "other"):
         name = "front.0.projection.weight"
-        np.testing.assert_allclose(weights(folder)[f"network.{name}"], mean.arrays[name], atol=1e-4)
+        np.testing.assert_allclose(weights(folder)[f"task.network.{name}"], mean.arrays[name], atol=1e-4)
     assert "another model" in command("average", "same", "other", "-o", "no.safetensors", status=1)
     assert "less than half" in command(*basics, *adapt, "model=blstm", "out=no", status=2)
 

@@ -45,14 +45,15 @@ def kept(path: Path, make: Callable[[], Kept]) -> Kept:
 
 
 def main(
-    known: Annotated[Path, typer.Argument(help="A data directory of the speakers that the encoder was trained on.")],
-    new: Annotated[Path, typer.Argument(help="One of ten or more others.")],
+    known: Annotated[Path, typer.Argument(help="A data directory of the speakers who fit the spaces.")],
+    new: Annotated[Path, typer.Argument(help="One of ten or more others, who fit the judge.")],
     out: Annotated[Path, typer.Argument(help="The folder for the two files.")],
     noise: Path | None = None,
     speaker_model: str = "ge2e",
     diarization_model: str = HUB_MODEL,
     monologues: int = 400,
     conversations: int = 700,
+    steps: int = 5000,
     dump: Annotated[Path, typer.Option(help="Keeps each analysed recording, so a stopped run goes on.")] = Path("dump"),
     threads: int | None = None,
 ) -> None:
@@ -106,7 +107,7 @@ def main(
         # The first guess asks other questions than a fitted judge does, so its lessons serve only once.
         found = found if lap > 1 else []
         found += [lesson for example in examples for lesson in lessons(Example.varied(*example, rng), judge, rng)]
-        judge = fitted = fit_judge(found)
+        judge = fitted = fit_judge(found, steps)
     Checkpoint({"encoder": encoder.name}, fitted.weights).write(judge_file(out, encoder.name))
 
 

@@ -23,7 +23,6 @@ Lesson = tuple[Floats, Floats, Floats]
 _COSINE = -7  # its place among the clues
 _WIDTH = 32
 _MEMBERS = 3
-_STEPS = 5000
 _SIGNS = [0] * 14 + [1, 1, -1, -1] + [1, 1, -1, 1] + [0] * 4  # of the traits, links, likenesses and norms
 
 
@@ -118,13 +117,13 @@ def lessons(example: Example, judge: Verdict, rng: np.random.Generator) -> list[
     return found
 
 
-def fit_judge(found: Sequence[Lesson]) -> Judge:
+def fit_judge(found: Sequence[Lesson], steps: int) -> Judge:
     """The mean of a few networks, laid side by side as one."""
     clues, same, stakes = (np.concatenate(part).astype(np.float32) for part in zip(*found, strict=True))
     low, high = np.quantile(clues, [0.0005, 0.9995], axis=0).astype(np.float16).astype(np.float32)
     inputs = torch.from_numpy((clues.clip(low, high) - (low + high) / 2) * (4 / (high - low)))
     targets, weights = torch.from_numpy(same), torch.from_numpy(stakes)
-    members = [_fit_network(inputs, targets, weights, seed) for seed in range(_MEMBERS)]
+    members = [_fit_network(inputs, targets, weights, steps, seed) for seed in range(_MEMBERS)]
     matrices, biases = (
         [[getattr(layers[depth], part).detach().numpy().T for layers in members] for depth in range(3)]
         for part in ("weight", "bias")
@@ -134,7 +133,7 @@ def fit_judge(found: Sequence[Lesson]) -> Judge:
     return Judge(state | {"bias0": np.hstack(biases[0]), "bias1": np.hstack(biases[1]), "low": low, "high": high})
 
 
-def _fit_network(inputs: Tensor, targets: Tensor, weights: Tensor, seed: int) -> list[nn.Linear]:
+def _fit_network(inputs: Tensor, targets: Tensor, weights: Tensor, steps: int, seed: int) -> list[nn.Linear]:
     """A network whose odds can only rise with likeness, and only fall with the local model's "different".
 
     That much holds for real speech too, whatever else the simulation gets wrong.
@@ -143,10 +142,10 @@ def _fit_network(inputs: Tensor, targets: Tensor, weights: Tensor, seed: int) ->
     layers = [nn.Linear(len(_SIGNS), _WIDTH), nn.Linear(_WIDTH, _WIDTH // 2), nn.Linear(_WIDTH // 2, 1)]
     network = nn.Sequential(layers[0], nn.Tanh(), layers[1], nn.Tanh(), layers[2])
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.02)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 1e-2, total_steps=_STEPS)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 1e-2, total_steps=steps)
     # The noise keeps the network from knowing a recording by its norms, which all its pairs share.
     signs, noise = torch.tensor(_SIGNS), torch.tensor([0.04] * (len(_SIGNS) - 4) + [0.25] * 4)
-    for _ in range(_STEPS):
+    for _ in range(steps):
         batch = torch.randint(len(inputs), (1024,))
         with torch.enable_grad():
             logits = network(inputs[batch] + noise * torch.randn(len(batch), len(noise)))[:, 0]

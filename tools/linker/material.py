@@ -27,10 +27,7 @@ _VOICES = Voices(speeds=(0.9, 0.95, 1, 1, 1, 1.05, 1.1), level_db=3, colour_db=1
 
 @dataclass(frozen=True)
 class Material:
-    """The encoder was trained on `known` and `actors`, and they fit the voice space.
-
-    The others fit the judge, which must see that space on new voices.
-    """
+    """`known` and `actors` fit the voice spaces. The others fit the judge, which must see them on new voices."""
 
     studio: Studio
     known: list[Reader]

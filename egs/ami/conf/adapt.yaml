@@ -1,6 +1,3 @@
-defaults:
-  - eend
-  - _self_
 data:
   seconds: 10
   valid_chunks: 500

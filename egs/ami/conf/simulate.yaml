@@ -1,6 +1,3 @@
-defaults:
-  - simulate
-  - _self_
 seed: 1001
 simulation:
   speakers: [3, 4]

@@ -1,8 +1,7 @@
 # A Conformer with a powerset head, as the local model of the linking pipeline. It wants a GPU.
 defaults:
-  - eend
-  - override model: conformer
-  - override simulation: varied
+  - override /model: conformer
+  - override /simulation: varied
   - _self_
 model: {speakers: 4, head: powerset, highest: 7600, subsampling: 4, clustering: 1}
 data:

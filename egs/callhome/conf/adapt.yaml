@@ -1,6 +1,3 @@
-defaults:
-  - eend
-  - _self_
 data:
   seconds: 50
 optimizer: {rate: 0.00001, weight_decay: 0}

@@ -1,7 +1,4 @@
 # SA-EEND for two speakers, at the paper's size and for about as many steps. It wants a GPU.
-defaults:
-  - eend
-  - _self_
 data:
   seconds: 50
 simulation:

@@ -1,6 +1,3 @@
-defaults:
-  - simulate
-  - _self_
 count: 500
 seed: 1001
 simulation:

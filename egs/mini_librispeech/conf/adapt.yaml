@@ -1,6 +1,3 @@
-defaults:
-  - eend
-  - _self_
 data:
   seconds: 16
 optimizer: {rate: 0.00005}

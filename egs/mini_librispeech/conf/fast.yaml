@@ -1,8 +1,7 @@
 # The shipped `fast` model: a local model for the linking pipeline, under every condition that we can simulate.
 defaults:
-  - eend
-  - override model: conformer
-  - override simulation: varied
+  - override /model: conformer
+  - override /simulation: varied
   - _self_
 model:
   speakers: 3

@@ -1,7 +1,4 @@
 # A small SA-EEND, from scratch, on two-speaker conversations.
-defaults:
-  - eend
-  - _self_
 model:
   front: conv
   bands: 64

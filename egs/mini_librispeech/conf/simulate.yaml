@@ -1,6 +1,3 @@
-defaults:
-  - simulate
-  - _self_
 simulation:
   speakers: 2
   seconds: 30

@@ -1,14 +1,10 @@
-defaults:
-  - speaker
-  - _self_
 simulation:
-  voices: {speeds: [0.84, 0.92, 1, 1.08, 1.16], level_db: 0, colour_db: 3, margin: 0.1}
-  rooms: {chance: 0.45}
+  voices: {speeds: [0.8, 0.85, 0.9, 0.95, 1, 1.05, 1.1, 1.15, 1.2, 1.25], level_db: 0, colour_db: 2.5, liveliness: [0, 0.5], margin: 0.1}
+  rooms: {chance: 0.4}
   noise: {events: 2}
-data:
-  seconds: [0.7, 1.8]
-batch: 48
-optimizer: {rate: 0.0005, weight_decay: 0}
-schedule: {name: cosine, warmup: 100}
-epochs: 8
+  line: {chance: 0.4}
+batch: 32
+optimizer: {rate: 0.0003, weight_decay: 0}
+schedule: {name: cosine, warmup: 50}
+epochs: 10
 steps: 200

@@ -1,4 +1,4 @@
-"""Keep some readers from the encoder, for the judge to learn on new voices: `split_readers.py ALL KNOWN JUDGE`.
+"""Keep some readers from the voice spaces, for the judge to learn on others: `split_readers.py ALL KNOWN JUDGE`.
 
 The judge needs readers with much to say, so it gets two in three of the longest, and a fifth of the rest.
 """

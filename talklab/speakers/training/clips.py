@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from talkbase.signal import Samples
 from talklab.simulation.conversation import Cue
 from talklab.simulation.readers import Reader
 from talklab.simulation.studio import Studio
@@ -17,35 +18,33 @@ _RIVAL_DB = (-18, -4)
 
 @dataclass(frozen=True)
 class Clips:
-    """A reader at each speed is a voice of its own."""
+    """Each example has a clip as it is recorded, and its speaker's part of it as it was spoken."""
 
     readers: Sequence[Reader]
     studio: Studio
     seconds: float
     overlap_chance: float
 
-    @property
-    def speeds(self) -> list[float]:
-        return sorted(set(self.studio.settings.voices.speeds))
-
     def __call__(self, rng: np.random.Generator) -> Example:
-        reader, speed = int(rng.integers(len(self.readers))), int(rng.integers(len(self.speeds)))
-        name, samples = self.readers[reader].name, self._record(reader, self.speeds[speed], rng)
-        return {"name": f"a clip of {name}", "waveforms": samples, "voices": reader * len(self.speeds) + speed}
-
-    def _record(self, reader: int, speed: float, rng: np.random.Generator) -> Samples:
-        cues = self._speech(self.readers[reader], speed, 0.0, rng)
+        reader, rival = (self.readers[i] for i in rng.choice(len(self.readers), 2, replace=False, p=self._shares))
+        cues = self._speech(reader, 0.0, rng)
         if rng.random() < self.overlap_chance:
-            rival = self.readers[(reader + int(rng.integers(1, len(self.readers)))) % len(self.readers)]
             gain = 10 ** (rng.uniform(*_RIVAL_DB) / 20)
-            behind = self._speech(rival, None, max(rng.uniform(-1, self.seconds / 2), 0), rng)
+            behind = self._speech(rival, max(rng.uniform(-1, self.seconds / 2), 0), rng)
             cues += [replace(cue, phrase=replace(cue.phrase, gain=cue.phrase.gain * gain)) for cue in behind]
-        return self.studio.record(cues, rng, seconds=self.seconds).samples[0]
+        mixture = self.studio.record(cues, rng, seconds=self.seconds)
+        return {"name": f"a clip of {reader.name}", "recorded": mixture.samples[0], "spoken": mixture.dry[reader.name]}
 
-    def _speech(self, reader: Reader, speed: float | None, start: float, rng: np.random.Generator) -> list[Cue]:
+    @cached_property
+    def _shares(self) -> NDArray[np.float64]:
+        """Those with more to say are heard more, but not in proportion, since variety of voices matters most."""
+        weights = np.sqrt([len(reader.utterances) for reader in self.readers])
+        return weights / weights.sum()
+
+    def _speech(self, reader: Reader, start: float, rng: np.random.Generator) -> list[Cue]:
         """From a random place in a phrase, to the end of the clip."""
         cues: list[Cue] = []
-        for phrase in self.studio.voice(reader, rng, speed):
+        for phrase in self.studio.voice(reader, rng):
             if not cues:
                 phrase = phrase.split(rng.uniform(0, phrase.duration))[1] or phrase
             cues.append(Cue(reader.name, start, phrase.split(self.seconds - start + _GAP)[0]))

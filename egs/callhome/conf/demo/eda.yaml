@@ -1,6 +1,6 @@
 defaults:
   - sa
-  - override model: eda
+  - override /model: eda
   - _self_
 simulation:
   speakers: [2, 2, 3, 4]

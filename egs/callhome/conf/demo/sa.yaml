@@ -1,6 +1,3 @@
-defaults:
-  - eend
-  - _self_
 model: {width: 64, layers: 2, inner: 128, bands: 40, dropout: 0, clustering: 1}
 data:
   seconds: 16

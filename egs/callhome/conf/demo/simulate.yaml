@@ -1,6 +1,3 @@
-defaults:
-  - simulate
-  - _self_
 count: 12
 seed: 1001
 simulation:

@@ -1,0 +1,141 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import soundfile
+
+import talkover
+from talkbase.kaldi import DataDirectory
+
+EGS = Path(__file__).parents[1] / "egs"
+BRIEF = "epochs=2 steps=2 batch=2 simulation.rooms.count=1"
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Call a recipe from `tmp_path`, to work in a folder with a blank in its name, and give what it printed."""
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+
+    def call(recipe, *options, status=0):
+        command = [EGS / recipe / "run.sh", "--work", "my work", *options]
+        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
+        assert done.returncode == status, done.stderr
+        return done.stdout + done.stderr
+
+    return call
+
+
+@pytest.fixture
+def work(tmp_path):
+    return tmp_path / "my work"
+
+
+@pytest.fixture
+def readers(corpora, tmp_path):
+    """Some readers in mini LibriSpeech's layout."""
+    files = sorted((corpora / "voices").glob("*.opus"))
+    for part, some in (("train-clean-5", files[:26]), ("dev-clean-2", files[26:30])):
+        for file in some:
+            link = tmp_path.joinpath("LibriSpeech", part, *file.name.split("-")[:2], file.name)
+            link.parent.mkdir(parents=True)
+            link.symlink_to(file)
+    return "LibriSpeech"
+
+
+def results(work):
+    rows = re.findall(r"^\| (\w+) \| (\w+) \| ([\d.]+) \|", (work / "exp/results.md").read_text(), re.MULTILINE)
+    return [(f"{model}.{method}", float(der)) for model, method, der in rows]
+
+
+def speakers(folder):
+    return {utterance.speaker for utterance in DataDirectory.read(folder).utterances}
+
+
+def test_the_callhome_demo_runs_every_stage_and_resumes(run, work):
+    options = ["--demo", "--demo-size", "small", "--overrides", "epochs=2 steps=8"]
+    run("callhome", *options, "--stop_stage", "2")
+    assert not (work / "exp/sa").exists()
+    assert "Stage 9" in run("callhome", *options, "--stage", "3")
+    table = results(work)
+    assert [name for name, _ in table] == [
+        name
+        for model in ("sa", "eda")
+        for name in ("default.clustering", f"{model}_adapted.linked", f"{model}_adapted.whole")
+    ]
+    assert table[0][1] < 30
+    assert not speakers(work / "data/train") & speakers(work / "data/held_out")
+
+    def made():
+        return {
+            file: file.stat().st_mtime_ns for file in work.rglob("*") if file.is_file() and file.name != "results.md"
+        }
+
+    before = made()
+    run("callhome", *options)
+    assert made() == before
+    (work / "exp/sa.safetensors").unlink()
+    run("callhome", *options)
+    assert {file.name for file, time in made().items() if time != before[file] and ".done" not in file.parts} == {
+        "sa.safetensors"
+    }
+
+
+@pytest.mark.parametrize(
+    ("recipe", "where"),
+    [("callhome", "LDC2001S97"), ("ami", "groups.inf.ed.ac.uk"), ("mini_librispeech", "openslr.org")],
+)
+def test_a_missing_corpus_is_named_with_where_to_get_it(run, recipe, where):
+    assert where in run(recipe, status=1)
+
+
+def test_options(run):
+    assert re.search(r"--stop_stage +9 +the last", run("callhome", "--help"))
+    assert "no option --path" in run("callhome", "--path", "x", status=2)
+    assert "--nj takes a whole number" in run("callhome", "--nj=two", status=2)
+
+
+def test_mini_librispeech(run, work, readers):
+    run(
+        "mini_librispeech",
+        "--corpus",
+        readers,
+        "--hold_out",
+        "2",
+        "--count",
+        "2",
+        "--teacher",
+        "true",
+        "--overrides",
+        BRIEF,
+    )
+    assert [name for name, _ in results(work)] == ["default.clustering", "sa.linked", "sa.whole", "sa_adapted.whole"]
+    train, dev, test = (speakers(work / "data" / name) for name in ("labelled", "dev_readers", "eval_readers"))
+    assert (len(train), len(dev), len(test), len(train | dev | test)) == (24, 3, 3, 30)
+    assert len(DataDirectory.read(work / "data/labelled").turns) == 24
+
+
+def test_ami(run, work, readers, tmp_path, talk, examples):
+    for part, name in (("train", "ES2002a"), ("dev", "IB4001"), ("test", "EN2002c")):
+        audio, turns = tmp_path / f"ami/{name}/audio", tmp_path / f"setup/only_words/rttms/{part}"
+        audio.mkdir(parents=True)
+        turns.mkdir(parents=True)
+        soundfile.write(audio / f"{name}.Array1-01.wav", talk, 16000)
+        (turns / f"{name}.rttm").write_text((examples / "conversation.rttm").read_text().replace("conversation", name))
+    options = ["--ami", "ami:setup", "--overrides", BRIEF]
+    run("ami", *options, "--librispeech", readers, "--count", "1", "--stop_stage", "4")
+    assert (work / "exp/simulated.safetensors").exists()
+    run("ami", *options, "--init", "fast")
+    assert dict(results(work))["adapted_sdm.linked"] < 20
+
+
+def test_a_fine_tuned_speaker_encoder_loads_in_the_product(run, work, readers, talk):
+    fitting = "--monologues 20 --conversations 3 --steps 300 --diarization-model fast"
+    run("speaker_encoder", "--corpus", readers, "--init", "ge2e", "--overrides", BRIEF, "--fit_options", fitting)
+    assert re.search(r"\| exp/model( \| [\d.]+){3} \|", (work / "exp/results.md").read_text())
+    assert talkover.diarize(talk, 16000, speaker_model=work / "exp/model", speakers=2).speakers == (
+        "speaker1",
+        "speaker2",
+    )
