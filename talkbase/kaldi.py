@@ -164,7 +164,9 @@ def recording_of_entry(id: str, entry: str, allow_pipes: bool, listing: Path | s
     if sphere := parse_sphere_entry(entry):
         return Recording(id, str(sphere[0]), partial(opened_as_wav, *sphere))
     if not allow_pipes:
-        raise InputError(f"{listing}: {id} is a command, which runs only with --allow-pipes")
+        raise InputError(
+            f"{listing}: {id} is a command, which runs only with --allow-pipes (as an override, allow_pipes=true)"
+        )
     return Recording.from_command(entry[:-1].strip(), id)
 
 

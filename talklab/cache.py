@@ -1,7 +1,7 @@
 """Folders that are costly to fill, and are filled once."""
 
 import hashlib
-import tempfile
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,10 +13,14 @@ def cached_folder(cache: Path, kind: str, identity: object, fill: Callable[[Path
     folder = cache / f"{kind}-{hashlib.sha256(ascii(identity).encode()).hexdigest()[:16]}"
     if not folder.is_dir():
         cache.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")), tempfile.TemporaryDirectory(dir=cache) as scratch:
+        with FileLock(folder.with_suffix(".lock")):
             if not folder.is_dir():
-                partial = Path(scratch, kind)
+                partial = folder.with_suffix(".partial")
+                shutil.rmtree(partial, ignore_errors=True)  # what a killed run left
                 partial.mkdir()
-                fill(partial)
-                partial.rename(folder)
+                try:
+                    fill(partial)
+                    partial.rename(folder)
+                finally:
+                    shutil.rmtree(partial, ignore_errors=True)
     return folder

@@ -19,6 +19,11 @@ Result = TypeVar("Result")
 _GPU_BATCH_FACTOR = 8
 
 
+def cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 @dataclass(frozen=True)
 class Compute:
     device: torch.device
@@ -37,8 +42,7 @@ class Compute:
             raise OptionError(f"unknown device {device!r}: use auto, cpu, cuda or cuda:N")
         if kind == "cuda" and int(index or 0) >= torch.cuda.device_count():
             raise OptionError(f"device {device!r} is not available: torch sees {torch.cuda.device_count()} GPUs")
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        threads = threads or cores or 1
+        threads = threads or cores()
         jobs = max(count for count in range(1, min(jobs, threads) + 1) if threads % count <= threads // 8)
         return cls(torch.device(device), threads // jobs, jobs)
 

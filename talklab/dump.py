@@ -1,28 +1,34 @@
-"""A data directory's audio, decoded once into a file that training reads at any place."""
+"""A data directory's audio, decoded once into files that training reads at any place."""
 
 import logging
-import os
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from itertools import pairwise
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
+from talkbase.audio import Recording
 from talkbase.channels import PEAK, Scene
 from talkbase.errors import InputError
 from talkbase.kaldi import DataDirectory
 from talkbase.signal import RATE, Samples, to_samples
 from talklab import hub
 from talklab.cache import cached_folder
+from talklab.compute import cores
 from talklab.settings import Settings
 
 log = logging.getLogger(__name__)
 
 STEP = np.float32(PEAK / 32767)
 """The level of one unit of a stored sample."""
+_SHARD = 200  # recordings
+_FAULTS_SHOWN = 5  # of each shard
 _LATE = 1.0  # seconds by which a time may pass its recording's end
 
 
@@ -31,44 +37,68 @@ class Dump:
     """Each recording as the diarizer hears it: mixed to one channel, at 16 kHz and a standard level."""
 
     data: DataDirectory
-    file: Path
-    places: Mapping[str, tuple[int, int]]
-    """Each recording's first and one-past-last sample in `file`."""
+    cache: Path
+    places: Mapping[str, tuple[Path, int, int]]
+    """Each recording's file, and its first and one-past-last sample there."""
 
     @classmethod
     def of(cls, data: DataDirectory, cache: Path, allow_pipes: bool = False) -> "Dump":
-        recordings = [data.recording(id, allow_pipes) for id in sorted(data.recordings)]
+        """Recordings are kept in shards, so that a kill, or a change to one of them, costs only its shard."""
+        shards = defaultdict(list)
+        for id in sorted(data.recordings):
+            shards[crc32(ascii(id).encode()) % (1 + len(data.recordings) // _SHARD)].append(id)
 
-        def fill(folder: Path) -> None:
-            log.info("Decoding %d recordings into %s", len(recordings), cache)
-            edges, jobs = [0], os.cpu_count() or 1
-            with (folder / "samples").open("wb") as file, ThreadPoolExecutor(jobs) as pool:
-                for first in range(0, len(recordings), 4 * jobs):
-                    some = recordings[first : first + 4 * jobs]
-                    for signal in pool.map(lambda recording: Scene.of(recording.load(), separate=False).mix, some):
-                        file.writelines(np.round(block / STEP).astype(np.int16).data for block in signal.blocks())
-                        edges.append(edges[-1] + signal.spool.length)
-            np.save(folder / "edges.npy", edges)
+        def decode(ids: list[str]) -> dict[str, tuple[Path, int, int]]:
+            fill = partial(_decode, [data.recording(id, allow_pipes) for id in ids])
+            folder = cached_folder(cache / "audio", "shard", [(id, _state(data.recordings[id])) for id in ids], fill)
+            file, edges = folder.resolve() / "samples", pairwise(np.load(folder / "edges.npy").tolist())
+            return {id: (file, *span) for id, span in zip(ids, edges, strict=True)}
 
-        entries = sorted((id, e if e.endswith("|") else hub.identity(e)) for id, e in data.recordings.items())
-        folder = cached_folder(cache, "audio", entries, fill)
-        edges = np.load(folder / "edges.npy").tolist()
-        return cls(
-            data, folder.resolve() / "samples", {r.id: tuple(edges[i : i + 2]) for i, r in enumerate(recordings)}
-        )
+        pool = ThreadPoolExecutor(cores())
+        try:
+            jobs = [pool.submit(decode, ids) for ids in shards.values()]
+            faults = [str(fault) for job in jobs if isinstance(fault := job.exception(), InputError)]
+        finally:
+            pool.shutdown(cancel_futures=True)
+        if faults:
+            raise InputError("\n".join(faults))
+        return cls(data, cache, dict(sorted(place for job in jobs for place in job.result().items())))
 
     def duration(self, recording: str) -> float:
-        first, last = self.places[recording]
+        _, first, last = self.places[recording]
         return (last - first) / RATE
 
     def stored(self, recording: str) -> NDArray[np.int16]:
         """A view of a recording's samples, in units of `STEP`."""
-        return _mapped(self.file)[slice(*self.places[recording])]
+        file, first, last = self.places[recording]
+        return _mapped(file)[first:last]
 
     def read(self, recording: str, start: float, seconds: float) -> Samples:
         """That many seconds, with zeros past the recording's end."""
         samples = self.stored(recording)[to_samples(start) :][: to_samples(seconds)] * STEP
         return np.pad(samples, (0, to_samples(seconds) - len(samples)))
+
+
+def _state(entry: str) -> str:
+    return entry if entry.endswith("|") else hub.identity(entry)
+
+
+def _decode(recordings: Sequence[Recording], folder: Path) -> None:
+    log.info("Decoding %d recordings", len(recordings))
+    edges, faults = [0], []
+    with (folder / "samples").open("wb") as file:
+        for recording in recordings:
+            try:
+                signal = Scene.of(recording.load(), separate=False).mix
+            except InputError as error:
+                faults.append(str(error))
+                continue
+            file.writelines(np.round(block / STEP).astype(np.int16).data for block in signal.blocks())
+            edges.append(edges[-1] + signal.spool.length)
+    if faults:
+        more = [f"and {len(faults) - _FAULTS_SHOWN} more"] if len(faults) > _FAULTS_SHOWN else []
+        raise InputError("\n".join(faults[:_FAULTS_SHOWN] + more))
+    np.save(folder / "edges.npy", edges)
 
 
 @cache

@@ -1,6 +1,7 @@
 """Settings from Hydra's command line: presets, overrides, sweeps and launchers."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -21,6 +22,9 @@ from talklab.settings import Settings, refusing
 
 Kind = TypeVar("Kind", bound=Settings)
 
+_GRAMMAR = re.compile(
+    r"""[\[{'"]|(choice|range|glob|sort|shuffle|int|float|str|bool)\(|[-\w/:+.,$%*@?|{}\\ ]*$""", re.ASCII
+)
 _ROOT = "talkover_defaults"
 _HYDRA = {
     "run": {"dir": "${out}"},
@@ -33,7 +37,7 @@ def run_configured(
     kind: type[Kind],
     job: Callable[[Kind], object],
     arguments: Sequence[str],
-    groups: Mapping[str, str],
+    groups: Mapping[str, str | None],
     presets: Mapping[str, Mapping[str, Mapping[str, Any]]] | None = None,
     package: str = "talklab",
 ) -> None:
@@ -49,6 +53,8 @@ def run_configured(
         for choice, values in choices.items():
             store.store(choice, dict(values), group)
     values = kind.model_construct().model_dump(mode="json")
+    # An empty mapping takes any key; the job checks those.
+    overrides = [f"++{item}" if values.get(item.partition(".")[0]) == {} else item for item in overrides]
     defaults = ["_self_", *({group: choice} for group, choice in groups.items()), *(file.name for file in files)]
     defaults += [{f"override hydra/{part}_logging": "none"} for part in ("job", "hydra")]
     store.store(_ROOT, {"defaults": defaults, **values, "hydra": _HYDRA})
@@ -91,7 +97,13 @@ def _parted(arguments: Sequence[str]) -> tuple[list[str], list[str], list[Path]]
                 raise OptionError(f"--config takes a .yaml file, and {file} is none")
             flags, files = [*flags, f"--config-dir={file.resolve().parent}"], [file.resolve()]
         elif "=" in argument or argument.startswith("~"):
-            overrides.append(argument)
+            overrides.append(_quoted(argument))
         else:
             flags.append(argument)
     return flags, overrides, files
+
+
+def _quoted(override: str) -> str:
+    """Quote a value that Hydra's grammar would refuse, such as a path with brackets or in another script."""
+    key, _, value = override.partition("=")
+    return override if _GRAMMAR.match(value) else "{}='{}'".format(key, value.replace("'", "\\'"))

@@ -40,20 +40,21 @@ class Data(Settings):
     """Where both are given."""
     valid: Path | None = None
     valid_chunks: Count = 100
-    seconds: Annotated[float, Field(ge=1, le=600)] = 20.0
-    """The length of an example."""
+    seconds: Annotated[float, Field(ge=1, le=600)] | None = None
+    """The length of an example; by default the model's window."""
 
 
 class EendSettings(Training):
     out: Path = Path("exp/eend")
     model: dict[str, Any] = Field(default_factory=dict)
+    """Without a `name`, these change the model of `init`, or else `sa`."""
     data: Data = Data()
     simulation: Simulation = Simulation()
 
 
 class EendTask(Task):
     Settings = EendSettings
-    groups: ClassVar = {"model": "sa", "simulation": "conversations"}
+    groups: ClassVar = {"model": None, "simulation": "conversations"}
     package = "eend"
 
     def __init__(self, settings: EendSettings) -> None:
@@ -61,22 +62,25 @@ class EendTask(Task):
         data = settings.data
         if not (data.speech or data.recordings):
             raise OptionError("there is nothing to train on: set data.speech, data.recordings, or both")
-        self.model = _initial_model(settings.model or default_settings("sa"), settings.init)
+        self.model = _initial_model(settings.model, settings.init)
         self.network = self.model.network
-        self.network.window = data.seconds
+        self.network.window = seconds = data.seconds or self.network.window
+        self.settings = settings.model_copy(
+            update={"model": self.model.config, "data": data.model_copy(update={"seconds": seconds})}
+        )
         with torch.no_grad():
-            frames = self.network.eval()(torch.zeros(1, to_samples(data.seconds))).shape[1]
+            frames = self.network.eval()(torch.zeros(1, to_samples(seconds))).shape[1]
         self.examples = Examples(
             Simulator.of(settings.simulation, data.speech, settings, settings.seed) if data.speech else None,
             Recordings.open(data.recordings, settings) if data.recordings else None,
             data.simulated_share,
-            data.seconds,
+            seconds,
             self._times(frames),
         )
-        self.valid = Recordings.open(data.valid, settings).spread(data.seconds, data.valid_chunks) if data.valid else []
-        folders = {"speech": data.speech, "recordings": data.recordings, "valid": data.valid}
-        folders["noise"] = data.speech and settings.simulation.noise.data
-        self.sources = {role: folder for role, folder in folders.items() if folder}
+        self.valid = Recordings.open(data.valid, settings).spread(seconds, data.valid_chunks) if data.valid else []
+        self.sources = {"speech": data.speech, "recordings": data.recordings, "valid": data.valid}
+        if data.speech:
+            self.sources |= {"noise": settings.simulation.noise.data, "turns": settings.simulation.turns.rttm}
 
     @classmethod
     def presets(cls) -> dict[str, dict[str, Mapping[str, Any]]]:
@@ -126,13 +130,12 @@ class EendTask(Task):
 
 
 def _initial_model(config: Mapping[str, Any], init: str | None) -> Model:
-    """With `init`, that model; or, if the config asks for another, that one with all the weights that fit it."""
+    """The model that the config describes, with all the weights of `init` that fit it."""
     if init is None:
-        return Model.build(config)
+        return Model.build({"name": "sa", **config})
     start = Model.load(init)
-    if config == default_settings("sa"):
-        return start
-    model, given = Model.build(config), start.network.state_dict()
+    model, given = Model.build(config if "name" in config else {**start.config, **config}), start.network.state_dict()
+    model.network.window = start.network.window
     own = model.network.state_dict()
     fitting = {name: given[name] for name in own if name in given and given[name].shape == own[name].shape}
     if 2 * sum(map(Tensor.numel, fitting.values())) < sum(map(Tensor.numel, own.values())):

@@ -5,6 +5,10 @@ fail() {
   exit "${2:-1}"
 }
 
+for name in config adapt_config; do # a default is the recipe's own, wherever it is called from
+  [[ ${!name:-} != conf/* ]] || printf -v "$name" %s "$PWD/${!name}"
+done
+
 while (($#)); do
   option=${1%%=*}
   name=${option#--}

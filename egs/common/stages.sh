@@ -16,14 +16,17 @@ stage() {
 
 # The arguments, and the state of each file or folder that they name.
 signature() {
-  local argument path
+  local argument path depth
   for argument in "$@"; do
     echo "$argument"
     path=${argument#*=}
-    if [[ -f $path ]]; then
+    if [[ $path == *.yaml && -f $path ]]; then
+      cksum "$(dirname "$path")"/*.yaml # one may include another
+    elif [[ -f $path ]]; then
       cksum "$path"
     elif [[ -d $path ]]; then
-      find "$path/" -maxdepth 1 -type f \( -name wav.scp -o -name segments -o -name utt2spk -o -name '*rttm' \
+      [[ $path == data/* ]] && depth=3 || depth=1
+      find "$path/" -maxdepth "$depth" -type f \( -name wav.scp -o -name segments -o -name utt2spk -o -name '*rttm' \
         -o -name resume.ckpt -o -name '*.safetensors' \) -exec cksum {} + | sort
     fi
   done
@@ -71,8 +74,15 @@ average() {
   once talkover average "exp/$1" --last "$average_last" -o "exp/$1.safetensors"
 }
 
-# adapt NAME FROM OVERRIDE...: exp/NAME.safetensors, from the model FROM.
+# adapt NAME FROM OVERRIDE...: exp/NAME.safetensors, from the model FROM. If that has changed, the earlier run is set aside.
 adapt() {
+  local from stamp=$work/exp/$1.from
+  mkdir -p "$work/exp"
+  from=$(cd "$work" && signature "$2")
+  if [[ -d $work/exp/$1 && -f $stamp && $from != "$(<"$stamp")" ]]; then
+    mv "$work/exp/$1" "$(mktemp -d "$work/exp/$1.earlier.XXXX")"
+  fi
+  echo "$from" >"$stamp"
   train eend "$1" "$adapt_config" init="$2" "${@:3}"
   average "$1"
 }

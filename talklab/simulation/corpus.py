@@ -2,6 +2,7 @@
 
 import json
 import logging
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -46,11 +47,15 @@ def write_corpus(settings: CorpusSettings) -> None:
     out = settings.out.resolve()
     if settings.speech is None:
         raise OptionError("set speech= to a data directory of single speakers")
+    if out in (folder.resolve() for folder in (settings.speech, settings.simulation.noise.data) if folder):
+        raise OptionError(f"{out}: is also an input; choose another out=")
     if out.is_dir() and any(out.iterdir()) and not (out / _RECORD).exists():
         raise OptionError(f"{out}: is not empty, and is no earlier simulation; choose another out=")
     simulator = Simulator.of(settings.simulation, settings.speech, settings, settings.seed)
     out.mkdir(parents=True, exist_ok=True)
     (out / "wav.scp").unlink(missing_ok=True)
+    for earlier in filter(Path.exists, (out / "audio", out / "sources")):
+        shutil.rmtree(earlier)
     _write_json(out / _RECORD, settings.model_dump(mode="json"))
     with ThreadPoolExecutor(settings.jobs) as pool:
         data = DataDirectory.combine(list(pool.map(partial(_record, simulator, settings, out), range(settings.count))))

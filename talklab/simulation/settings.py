@@ -50,7 +50,7 @@ class Voices(Settings):
 class Rooms(Settings):
     chance: Chance = 0.0
     count: Count = 40
-    rt60: Annotated[tuple[Annotated[float, Field(ge=0.15)], Annotated[float, Field(le=2)]], *RANGE] = (0.2, 0.7)
+    rt60: Annotated[tuple[Annotated[float, Field(ge=0.15)], Annotated[float, Field(le=1)]], *RANGE] = (0.2, 0.7)
     distance: Seconds = (0.6, 2.5)
     """Metres from a talker to the microphones."""
     microphones: Annotated[int, Field(ge=1, le=64)] = 1

@@ -39,8 +39,15 @@ class Experiment:
 
     def begin(self, config: Mapping[str, Any], sources: Mapping[str, Path]) -> None:
         """Record the config and the data. If the run is resumed, refuse changes that would make it another."""
-        data = {role: _describe(folder) for role, folder in sources.items()}
+        data = {role: _describe(source) for role, source in sources.items()}
         record = {"format": FORMAT, "versions": {name: version(name) for name in ("talkover", "torch")}, "data": data}
+        done = len(self.checkpoints())
+        if done > 1 and not self.state.exists():
+            raise OptionError(
+                f"{self.folder}: has checkpoints but no {self.state.name} to go on from; choose another out="
+            )
+        if done > config["epochs"]:
+            raise OptionError(f"{self.folder}: has finished {done} epochs, so epochs cannot be {config['epochs']}")
         if self.state.exists():
             before, now = dict(_flat(self._read("config.yaml"))), dict(_flat(config))
             recorded = self._read("record.yaml")
@@ -66,9 +73,11 @@ class Experiment:
         return yaml.safe_load((self.folder / name).read_bytes())
 
 
-def _describe(folder: Path) -> dict[str, Any]:
-    """The number of lines and the hash of each of a data directory's files."""
-    files = {name: (folder / name).read_bytes() for name in _KALDI_FILES if (folder / name).is_file()}
+def _describe(source: Path) -> dict[str, Any]:
+    """The number of lines and the hash of each of a data directory's files, or the hash of one file."""
+    if source.is_file():
+        return {"sha256": hashlib.sha256(source.read_bytes()).hexdigest()}
+    files = {name: (source / name).read_bytes() for name in _KALDI_FILES if (source / name).is_file()}
     return {
         name: {"lines": text.count(b"\n"), "sha256": hashlib.sha256(text).hexdigest()} for name, text in files.items()
     }

@@ -2,8 +2,8 @@
 
 import logging
 import os
+import re
 import sys
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +11,14 @@ import torch
 from pytorch_lightning import Trainer
 from pytorch_lightning.callbacks import ModelCheckpoint
 from pytorch_lightning.loggers import CSVLogger, TensorBoardLogger
+from pytorch_lightning.plugins.environments import LightningEnvironment
 from pytorch_lightning.plugins.io import TorchCheckpointIO
-from pytorch_lightning.utilities.warnings import PossibleUserWarning
 
 from talkbase.atomic import replacing
+from talkbase.errors import OptionError, TalkoverError
 from talklab.compute import Compute
 from talklab.training.experiment import Experiment
-from talklab.training.learner import Learner
+from talklab.training.learner import Learner, set_up_logging
 from talklab.training.settings import Training
 from talklab.training.task import Task
 
@@ -45,18 +46,23 @@ class _AfterEpoch(ModelCheckpoint):
         """The last epoch is saved already."""
 
 
-def train(kind: type[Task], settings: Training) -> Task:
+def train(kind: type[Task], settings: Training) -> None:
     """Train to the end of the last epoch in `settings.out`."""
+    set_up_logging()
     compute = Compute.choose(settings.device)
+    launched = "LOCAL_RANK" in os.environ or int(os.environ.get("SLURM_NTASKS", 1)) > 1
+    if settings.nodes > 1 and not launched:
+        raise OptionError(
+            "nodes: several need a launcher that starts a process for each device, such as srun or torchrun"
+        )
     torch.manual_seed(settings.seed)
     task, experiment = kind(settings).train(), Experiment(settings.out)
-    experiment.begin(settings.model_dump(mode="json"), task.sources)
+    sources = (
+        {"init": Path(settings.init or ""), **task.sources} if Path(settings.init or "").is_file() else task.sources
+    )
+    experiment.begin(task.settings.model_dump(mode="json"), {role: path for role, path in sources.items() if path})
     threads = settings.threads or max(compute.threads // settings.devices - settings.workers, 1)
     several = settings.devices * settings.nodes > 1
-    launched = "LOCAL_RANK" in os.environ or int(os.environ.get("SLURM_NTASKS", 1)) > 1
-    logging.getLogger("pytorch_lightning").setLevel(logging.WARNING)
-    warnings.filterwarnings("ignore", category=PossibleUserWarning)
-    warnings.filterwarnings("ignore", ".*LeafSpec")
     table = CSVLogger(settings.out, "logs")
     trainer = Trainer(
         accelerator=compute.device.type,
@@ -68,7 +74,8 @@ def train(kind: type[Task], settings: Training) -> Task:
         logger=[table, TensorBoardLogger(settings.out, "logs", table.version, default_hp_metric=False)],
         log_every_n_steps=min(settings.steps, 10),
         callbacks=[_AfterEpoch(save_top_k=0)],
-        plugins=[_WholeFiles()],
+        # Within a Slurm job of one task, Lightning would take every process that we spawn for that task.
+        plugins=[_WholeFiles()] if launched else [_WholeFiles(), LightningEnvironment()],
         use_distributed_sampler=False,
         enable_model_summary=False,
         enable_progress_bar=sys.stdout.isatty(),
@@ -81,5 +88,9 @@ def train(kind: type[Task], settings: Training) -> Task:
         settings.out,
         sum(p.numel() for p in task.parameters()),
     )
-    trainer.fit(Learner(task, settings, experiment, threads), ckpt_path=resumed, weights_only=True)
-    return task
+    try:
+        trainer.fit(Learner(task, settings, experiment, threads), ckpt_path=resumed, weights_only=True)
+    except torch.multiprocessing.ProcessRaisedException as error:  # it holds only the text of a traceback
+        if ours := re.search(r"^talkbase\.errors\.\w+: (.*)", str(error), re.MULTILINE | re.DOTALL):
+            raise TalkoverError(ours[1].strip()) from error
+        raise

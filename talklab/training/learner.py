@@ -2,6 +2,7 @@
 
 import logging
 import time
+import warnings
 from collections import defaultdict
 from typing import Any
 
@@ -9,11 +10,13 @@ import numpy as np
 import torch
 from pytorch_lightning import LightningModule
 from pytorch_lightning.loggers import TensorBoardLogger
+from pytorch_lightning.utilities.warnings import PossibleUserWarning
 from torch import Tensor
 from torch.utils.data import DataLoader
 
 from talkbase.atomic import replacing
 from talkbase.errors import TalkoverError
+from talklab.logs import show_progress
 from talklab.training.batches import Batches, Steps
 from talklab.training.experiment import Experiment
 from talklab.training.muon import Muon
@@ -26,6 +29,14 @@ log = logging.getLogger(__name__)
 _PATIENCE = 20  # steps in a row that may be skipped
 
 
+def set_up_logging() -> None:
+    """Our progress, without Lightning's hints on settings that the harness has chosen on purpose."""
+    show_progress()
+    logging.getLogger("pytorch_lightning").setLevel(logging.WARNING)
+    warnings.filterwarnings("ignore", category=PossibleUserWarning)
+    warnings.filterwarnings("ignore", ".*LeafSpec")
+
+
 class Learner(LightningModule):
     def __init__(self, task: Task, settings: Training, experiment: Experiment, threads: int) -> None:
         super().__init__()
@@ -35,6 +46,7 @@ class Learner(LightningModule):
         self._began = self._idle_since = self._waited = 0.0
 
     def setup(self, stage: str) -> None:
+        set_up_logging()
         torch.set_num_threads(self.threads)
         torch.set_flush_denormal(True)
 

@@ -20,15 +20,17 @@ class Task(nn.Module, ABC):
     """Owns the data and the loss. Its constructor takes its settings, and refuses faulty data."""
 
     Settings: ClassVar[type[Training]]
-    groups: ClassVar[Mapping[str, str]] = {}
+    groups: ClassVar[Mapping[str, str | None]] = {}
     """The default choice in each of Hydra's config groups."""
     package: ClassVar[str]
     """The one whose `conf` folder has the task's presets."""
 
     examples: Callable[[np.random.Generator], Example]
     """Runs in worker processes, so it can be pickled and does not hold the model."""
-    sources: Mapping[str, Path]
-    """The data directories in use, by role."""
+    settings: Training
+    """Those that it was given, with all that they left open filled in."""
+    sources: Mapping[str, Path | None]
+    """The data directories and files that it learns from, by role."""
 
     @classmethod
     def presets(cls) -> dict[str, dict[str, Mapping[str, Any]]]:

@@ -1,7 +1,6 @@
 """`talkover simulate`, `train` and `average`."""
 
 import importlib
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -11,6 +10,7 @@ from typing import Annotated
 import typer
 
 from talkbase.errors import InputError, OptionError, TalkoverError
+from talklab.logs import show_progress
 from talkover.cli.failure import reported
 
 OVERRIDES = {"allow_extra_args": True, "ignore_unknown_options": True}
@@ -32,9 +32,7 @@ _EXTRA = (
 @contextmanager
 def _research() -> Iterator[None]:
     """Show progress on standard error, and name the extra if it is missing."""
-    logging.basicConfig(format="%(message)s")
-    for package in ("talklab", "eend", "talkover"):
-        logging.getLogger(package).setLevel(logging.INFO)
+    show_progress()
     with reported():
         try:
             yield

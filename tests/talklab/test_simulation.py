@@ -155,6 +155,7 @@ def test_overlap_ratio():
 
 def test_the_command_writes_a_data_directory(command, hummers, tmp_path):
     options = ["simulate", f"speech={hummers}", "count=3", "simulation.voices.words=true", "simulation.noise.chance=0"]
+    command(*options, "out=one", "sources=heard", "seed=1")
     command(*options, "out=one", "sources=heard", "simulation.speakers=3")
     command(*options, "out=two", "simulation.speakers=3", "jobs=2")
     data = DataDirectory.read(tmp_path / "one")

@@ -76,11 +76,14 @@ def test_a_killed_run_ends_as_an_unbroken_one(train, basics, optimizer):
     torch.testing.assert_close(weights("broken"), weights("unbroken"), rtol=0, atol=0)
 
 
-def test_two_processes_match_one(train):
+def test_two_processes_match_one(train, monkeypatch, capfd):
+    for name in ("NTASKS", "NODEID", "LOCALID", "PROCID"):  # as within a Slurm job of one task
+        monkeypatch.setenv(f"SLURM_{name}", str(int(name == "NTASKS")))
     # Adam would blow up the rounding noise in gradients that are zero in theory, as the attention's key bias has.
     options = ["model.dropout=0", "model.clustering=1", "optimizer.rate=0.01"]
     train(*options, "out=one")
     train(*options, "out=two", "devices=2")
+    assert "Epoch 2" in capfd.readouterr().err
     train(*options, "out=half", "batch=2")
     one, two, half = (
         {k: v for k, v in weights(run).items() if "inputs.bias" not in k} for run in ("one", "two", "half")
@@ -96,6 +99,20 @@ def test_a_new_rate_applies_and_another_model_is_refused(train):
     assert logged("exp/eend", "train/rate") == pytest.approx([0.002, 0.002, 1e-9])
     torch.testing.assert_close(weights("exp/eend"), before, rtol=0, atol=1e-6)
     assert "since model.width was 16 and is 32." in train("model.width=32", "epochs=4", status=2)
+
+
+def test_two_runs_checkpoints_are_never_mixed(train):
+    train()
+    assert "has finished 2 epochs" in train("epochs=1", status=2)
+    Path("exp/eend/resume.ckpt").unlink()
+    assert "no resume.ckpt" in train(status=2)
+
+
+@pytest.mark.parametrize("name", ["会議", "Zoë's (1)", "a=b", "two words"])
+def test_any_folder_name_will_do(train, hummers, name):
+    shutil.copytree(hummers, name)
+    train(f"data.speech={name}", f"out={name}/exp", "epochs=1")
+    assert Path(name, "exp/resume.ckpt").exists()
 
 
 def test_changed_data_is_refused(train, hummers):
@@ -132,7 +149,7 @@ def test_nothing_but_nans_stops_the_run(train, monkeypatch):
     [
         ("optimizer.lr=1", "optimizer.lr"),
         ("+optimiser.rate=1", "optimiser: no such key"),
-        ("+model.depth=3", "model.depth: no such key"),
+        ("model.depth=3", "model.depth: no such key"),
         ("model=transformer", "model/transformer"),
         ("epochs=many", "epochs: Input should be a valid integer"),
         ("devices=3", "batch=4 cannot be shared evenly"),
@@ -174,12 +191,15 @@ def test_averaging_and_adapting(train, command, basics, conversations):
         np.testing.assert_allclose(array, (epochs[0][name] + epochs[1][name]) / 2, rtol=1e-3, atol=1e-7)
     adapt = ["init=mean.safetensors", "data.speech=null", f"data.recordings={conversations}", "optimizer.rate=1e-6"]
     command(*basics, *adapt, "out=same")
-    train(*adapt, "model.head=powerset", "out=other")
+    command(*basics, *adapt, "model.head=powerset", "out=other")
+    assert yaml.safe_load(Path("other/config.yaml").read_text())["model"] == mean.config["model"] | {"head": "powerset"}
     for folder in ("same", "other"):
         name = "front.0.projection.weight"
         np.testing.assert_allclose(weights(folder)[f"task.network.{name}"], mean.arrays[name], atol=1e-4)
     assert "another model" in command("average", "same", "other", "-o", "no.safetensors", status=1)
     assert "less than half" in command(*basics, *adapt, "model=blstm", "out=no", status=2)
+    command("average", "exp/eend", "--last", 1, "-o", "mean.safetensors")
+    assert "mean.safetensors has changed" in command(*basics, *adapt, "out=same", status=2)
 
 
 def test_the_hubs_model_is_fine_tuned(command, basics, conversations, talk, talk_turns, der):

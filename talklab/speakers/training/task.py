@@ -56,7 +56,8 @@ class SpeakerTask(Task):
 
     def __init__(self, settings: SpeakerSettings) -> None:
         super().__init__()
-        self.data = data = settings.data
+        self.settings, self.data = settings, settings.data
+        data = settings.data
         if data.speech is None:
             raise OptionError("there is nothing to train on: set data.speech")
         self.encoder = Ge2e.load(SHIPPED if settings.init == Ge2e.name else Path(settings.init))
@@ -69,8 +70,7 @@ class SpeakerTask(Task):
             self.trials = Trials.of(speaking_readers(data.valid, settings, least=2)[:_MOST_VALID_READERS], settings)
             if not 1 < len(set(self.trials.speakers)) < len(self.trials.speakers):
                 raise InputError(f"{data.valid}: needs two speakers with four seconds of speech each")
-        folders = {"speech": data.speech, "valid": data.valid, "noise": settings.simulation.noise.data}
-        self.sources = {role: folder for role, folder in folders.items() if folder}
+        self.sources = {"speech": data.speech, "valid": data.valid, "noise": settings.simulation.noise.data}
 
     def losses(self, batch: dict[str, Tensor]) -> dict[str, Tensor]:
         shortest, longest = map(to_samples, self.data.seconds)

@@ -1,0 +1,10 @@
+"""What a research command prints as it works."""
+
+import logging
+
+
+def show_progress() -> None:
+    """Print our packages' notes on standard error. Each new process must ask again."""
+    logging.basicConfig(format="%(message)s")
+    for package in ("talklab", "eend", "talkover"):
+        logging.getLogger(package).setLevel(logging.INFO)
