@@ -1,7 +1,6 @@
 """Where models run, and how their batches share the cores."""
 
 import math
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -12,16 +11,12 @@ import torch
 from numpy.typing import NDArray
 
 from talkbase.errors import OptionError
+from talkbase.machine import cores
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _GPU_BATCH_FACTOR = 8
-
-
-def cores() -> int:
-    """Those that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass(frozen=True)

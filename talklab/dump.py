@@ -17,10 +17,10 @@ from talkbase.audio import Recording
 from talkbase.channels import PEAK, Scene
 from talkbase.errors import InputError
 from talkbase.kaldi import DataDirectory
+from talkbase.machine import cores
 from talkbase.signal import RATE, Samples, to_samples
 from talklab import hub
 from talklab.cache import cached_folder
-from talklab.compute import cores
 from talklab.settings import Settings
 
 log = logging.getLogger(__name__)

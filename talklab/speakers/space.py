@@ -26,8 +26,12 @@ class VoiceSpace:
         return unit((descriptions - self.centre) @ self.projection)
 
     @classmethod
-    def fit(cls, recordings: Iterable[tuple[Vectors, NDArray[np.str_]]]) -> "VoiceSpace":
-        """Regularized discriminant analysis on each recording's descriptions and their speakers."""
+    def fit(cls, recordings: Iterable[tuple[Vectors, NDArray[np.str_]]], voice: slice, weight: float) -> "VoiceSpace":
+        """Regularized discriminant analysis on each recording's descriptions and their speakers.
+
+        A few hundred speakers do not show every way in which voices differ, so the `voice` part of a description is
+        kept beside its directions, with that relative `weight`.
+        """
         from scipy.linalg import eigh
 
         clips, spreads, contrasts = [], [], []
@@ -41,4 +45,7 @@ class VoiceSpace:
         scale = np.diag(within) + np.diag(between)
         ratios, directions = eigh(between, within + _RIDGE * np.diag(np.diag(within) + 0.1 * scale.mean()))
         weighted = (directions * np.sqrt(np.abs(ratios) / (1 + np.abs(ratios))))[:, ::-1][:, :_DIMENSION]
-        return cls(np.concatenate(clips).mean(axis=0), weighted.astype(np.float32))
+        descriptions = np.concatenate(clips)
+        centre, parts = descriptions.mean(axis=0), (weighted, np.eye(len(weighted))[:, voice])
+        found, kept = (part / np.linalg.norm((descriptions - centre) @ part, axis=1).mean() for part in parts)
+        return cls(centre, np.hstack([found, weight * kept]).astype(np.float32))

@@ -1,20 +1,7 @@
-# A small SA-EEND, from scratch, on two-speaker conversations.
-model:
-  front: conv
-  bands: 64
-  highest: 7600
-  width: 128
-  layers: 4
-  inner: 384
-  dropout: 0
-  clustering: 1
-data:
-  seconds: 16
-simulation:
-  speakers: 2
-  turns: {turn: [1.5, 5], overlap_chance: [0.2, 0.6], overlap: [0.5, 1.5], interjection_chance: [0.05, 0.25]}
-  voices: {repeat: true, speeds: [0.85, 0.9, 0.95, 1, 1.05, 1.1, 1.15], colour_db: 2}
-optimizer: {name: muon, rate: 0.003, weight_decay: 0.05}
-schedule: {name: cosine, warmup: 100}
-epochs: 20
-steps: 250
+# A small SA-EEND, from scratch.
+defaults:
+  - common
+  - _self_
+model: {front: conv, bands: 64, highest: 7600, width: 128, layers: 4, inner: 384, dropout: 0, clustering: 1}
+epochs: 10
+steps: 150

@@ -1,0 +1,4 @@
+defaults:
+  - brief_sa
+  - _self_
+model: {head: attractors, speakers: 4}
