@@ -1,9 +1,11 @@
 """One HTML file that shows and plays a transcript, with no network and no other file."""
 
 from base64 import b64encode
+from collections.abc import Mapping
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
+from types import MappingProxyType
 
 import jinja2
 
@@ -15,14 +17,37 @@ from talkbase.formats.subtitles import timing
 from talkbase.signal import Signal
 from talkbase.transcript import Transcript
 from talkover.report import sound
+from talkover.report.tracks import PackedTrack
 
 # They share one scope, and each uses only those before it.
-_SCRIPTS = ("dom", "model", "speakers", "player", "reader", "search", "plot", "timeline", "export", "controls", "main")
+_SCRIPTS = (
+    "dom",
+    "model",
+    "solo",
+    "speakers",
+    "reel",
+    "player",
+    "reader",
+    "search",
+    "plot",
+    "timeline",
+    "export",
+    "controls",
+    "main",
+)
 
 
-def write_page(transcript: Transcript, signal: Signal, path: Path) -> None:
-    """Write the page of `transcript`, with `signal` as the audio that it plays."""
+def write_page(
+    transcript: Transcript, signal: Signal, path: Path, *, tracks: Mapping[str, Signal] = MappingProxyType({})
+) -> None:
+    """Write the page of `transcript`, with `signal` as the audio that it plays.
+
+    `tracks` holds separated voices by speaker label, aligned with `signal` and at about its level. The page keeps
+    of each what lies in that speaker's turns in `transcript`.
+    """
     peaks = sound.measure_peaks(signal)
+    gain = sound.playback_gain(peaks)
+    packed = _pack(tracks, transcript)
     style = _asset("page.css")
     script = '"use strict";\n' + "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
     data = {
@@ -33,6 +58,7 @@ def write_page(transcript: Transcript, signal: Signal, path: Path) -> None:
         "outline": _base64(sound.outline(peaks).tobytes()),
         "outlineRate": sound.PEAKS_PER_SECOND,
         "audioDelay": sound.MP3_DELAY,
+        "tracks": [{"speaker": speaker, "stretches": track.stretches} for speaker, track in packed.items()],
         "names": [],
     }
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
@@ -45,10 +71,18 @@ def write_page(transcript: Transcript, signal: Signal, path: Path) -> None:
         style_digest=_digest(style),
         script=script,
         script_digest=_digest(script),
-        audio=map(_base64, sound.encode_mp3(signal, sound.playback_gain(peaks))),
+        audio=map(_base64, sound.encode_mp3(signal.blocks(), gain)),
+        tracks=(map(_base64, sound.encode_mp3(track.blocks(), gain)) for track in packed.values()),
     )
     with open_atomic(path) as file:
         file.writelines(pieces)
+
+
+def _pack(tracks: Mapping[str, Signal], transcript: Transcript) -> dict[str, PackedTrack]:
+    """The tracks that have anything to play."""
+    diarization = transcript.diarization
+    packed = {speaker: PackedTrack.of(signal, diarization, speaker) for speaker, signal in tracks.items()}
+    return {speaker: track for speaker, track in packed.items() if track.spans}
 
 
 def _cues(transcript: Transcript) -> list[tuple[str, str, str]]:

@@ -1,7 +1,6 @@
 """What a page holds of the audio: its outline to draw, and a compressed copy to play."""
 
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator
 
 import av
 import numpy as np
@@ -38,17 +37,24 @@ def playback_gain(peaks: Samples) -> float:
     return _HEADROOM / max(_loudest(peaks), _HEADROOM)
 
 
-def encode_mp3(signal: Signal, gain: float) -> Iterator[bytes]:
-    """The signal as one MP3 stream, in pieces. It plays `MP3_DELAY` seconds late."""
+def encode_mp3(blocks: Iterable[Samples], gain: float) -> Iterator[bytes]:
+    """The blocks as one MP3 stream, in pieces. It plays `MP3_DELAY` seconds late."""
     encoder = av.CodecContext.create("libmp3lame", "w")
     assert isinstance(encoder, av.AudioCodecContext)
     encoder.sample_rate, encoder.layout, encoder.format, encoder.options = RATE, "mono", "fltp", dict(_MP3_OPTIONS)
-    padding = np.zeros(to_samples(max(_SHORTEST_SECONDS - signal.duration, 0)), np.float32)
-    for block in filter(len, chain(signal.blocks(), [padding])):
+    for block in filter(len, _padded(blocks)):
         frame = av.AudioFrame.from_ndarray(np.clip(block * gain, -1, 1)[None], format="fltp", layout="mono")
         frame.sample_rate = RATE
         yield b"".join(map(bytes, encoder.encode(frame)))
     yield b"".join(map(bytes, encoder.encode(None)))
+
+
+def _padded(blocks: Iterable[Samples]) -> Iterator[Samples]:
+    missing = to_samples(_SHORTEST_SECONDS)
+    for block in blocks:
+        missing -= len(block)
+        yield block
+    yield np.zeros(max(missing, 0), np.float32)
 
 
 def _loudest(peaks: Samples) -> float:

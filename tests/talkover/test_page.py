@@ -162,7 +162,7 @@ def test_one_bang_neither_quietens_nor_flattens_the_rest():
 
 
 def test_a_failure_keeps_the_earlier_page(tmp_path, monkeypatch):
-    def fail(signal, gain):
+    def fail(blocks, gain):
         yield b"first"
         raise OSError("disk full")
 

@@ -1,6 +1,6 @@
 // The buttons around the transcript, and the keys that press them.
 
-function connectControls({ player, reader, search, timeline }) {
+function connectControls({ player, speakers, reader, search, timeline }) {
   const SKIP_SECONDS = 5;
   const speed = byId("speed");
 
@@ -11,9 +11,11 @@ function connectControls({ player, reader, search, timeline }) {
 
   /** Going back restarts the passage, unless it has only just begun. */
   function stepPassage(direction) {
-    const index =
-      direction > 0 ? lastStarted(passages, player.time + 0.01) + 1 : lastStarted(passages, player.time - 0.7);
-    if (index < passages.length) player.seek(passages[index]?.start ?? 0);
+    const heard = passages.filter((passage) => speakers.hears(passage.speaker));
+    // Playback begins a passage at its turn, which may start later than its first word.
+    const back = player.playing ? player.lastHeard(player.time - 0.7) : player.time - 0.7;
+    const index = direction > 0 ? lastStarted(heard, player.time + 0.01) + 1 : lastStarted(heard, back);
+    if (index < heard.length) player.seek(heard[index]?.start ?? 0);
   }
 
   function switchTheme() {
@@ -31,8 +33,8 @@ function connectControls({ player, reader, search, timeline }) {
 
   const buttons = {
     play: () => player.toggle(),
-    back: () => player.seek(player.time - SKIP_SECONDS),
-    forward: () => player.seek(player.time + SKIP_SECONDS),
+    back: () => player.skip(-SKIP_SECONDS),
+    forward: () => player.skip(SKIP_SECONDS),
     "zoom-in": () => timeline.zoom(2),
     "zoom-out": () => timeline.zoom(1 / 2),
     "zoom-fit": () => timeline.zoom(0),

@@ -49,7 +49,7 @@ function connectExport(speakers, blankPage) {
       return [
         "<!doctype html>\n",
         markup.slice(0, end),
-        ...Player.pieces().map((piece) => piece.outerHTML),
+        ...Reel.pieces().map((piece) => piece.outerHTML),
         markup.slice(end),
       ];
     },

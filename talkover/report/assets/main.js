@@ -2,11 +2,11 @@
 
 const blankPage = document.documentElement.cloneNode(true);
 const speakers = new Speakers();
-const player = new Player();
+const player = new Player(speakers);
 const reader = new Reader(player, speakers);
 const search = new Search(player, reader);
 const timeline = new Timeline(player, speakers, search);
 new Legend(speakers);
 connectExport(speakers, blankPage);
-connectControls({ player, reader, search, timeline });
+connectControls({ player, speakers, reader, search, timeline });
 byId("reader").focus();

@@ -20,7 +20,10 @@ class Reader {
       byId("passages").append(this.#renderSheet(passages.slice(first, first + Reader.PASSAGES_PER_SHEET)));
     }
     this.#label();
-    speakers.addEventListener("change", () => this.#label());
+    speakers.addEventListener("change", () => {
+      this.#label();
+      this.#mark();
+    });
     player.addEventListener("seek", () => this.#setFollowing(true));
     player.addEventListener("time", () => this.#mark());
     byId("follow").onclick = () => this.follow();
@@ -71,6 +74,7 @@ class Reader {
       const lane = this.speakers.laneOf(speaker);
       node.style.setProperty("--hue", lane.hue);
       node.classList.toggle("continued", lane === previous);
+      node.classList.toggle("unheard", !this.speakers.hears(speaker));
       node.firstChild.textContent = node.firstChild.title = lane.name;
       previous = lane;
     }
@@ -78,6 +82,7 @@ class Reader {
 
   #playFrom(node) {
     if (!this.#starts.has(node) || !getSelection().isCollapsed) return;
+    if (node.closest(".unheard")) this.speakers.solo = undefined;
     this.player.seek(this.#starts.get(node));
     this.player.play();
   }
@@ -85,7 +90,9 @@ class Reader {
   #mark() {
     const time = this.player.time + Reader.TOLERANCE;
     const wordOf = (passage) => passage.words[Math.max(lastStarted(passage.words, time), 0)].node;
-    const current = passages.filter((passage) => passage.start <= time && time < passage.end);
+    const current = passages.filter(
+      ({ start, end, speaker }) => start <= time && time < end && this.speakers.hears(speaker),
+    );
     this.#currentPassages = moveClass(
       "current",
       this.#currentPassages,

@@ -1,9 +1,11 @@
 // The names that the reader gives to the speakers, and the lanes that result: one for each name.
+// One lane may be heard alone.
 
 class Speakers extends EventTarget {
   static HUES = [255, 50, 160, 335, 95, 295, 205, 20, 130, 275, 70, 185];
 
   #key = `talkover:${byId("data").dataset.key}:${JSON.stringify(data.names)}`;
+  #soloist = null; // a label, so that the choice outlasts renaming and merging
   names = new Map(data.names);
   unsaved = false;
 
@@ -28,6 +30,20 @@ class Speakers extends EventTarget {
     return this.lanes.find((lane) => lane.members.includes(speaker));
   }
 
+  /** The lane that is heard alone, if any. */
+  get solo() {
+    return this.#soloist === null ? undefined : this.laneOf(this.#soloist);
+  }
+
+  set solo(lane) {
+    this.#soloist = lane?.members[0] ?? null;
+    this.dispatchEvent(new Event("change"));
+  }
+
+  hears(speaker) {
+    return this.solo?.members.includes(speaker) ?? true;
+  }
+
   /** Give `name` to all speakers of a lane. An empty name gives each its first label back. */
   rename(lane, name) {
     const merges = this.lanes.some((other) => other !== lane && other.name === name);
@@ -47,7 +63,11 @@ class Speakers extends EventTarget {
     this.lanes = [...new Set(transcript.speakers.map((speaker) => this.nameOf(speaker)))].map((name) => {
       const members = transcript.speakers.filter((speaker) => this.nameOf(speaker) === name);
       const hue = Speakers.HUES[transcript.speakers.indexOf(members[0]) % Speakers.HUES.length];
-      return { name, members, hue, spans: union(turns.filter((turn) => members.includes(turn.speaker))) };
+      const own = turns.filter((turn) => members.includes(turn.speaker));
+      // A lane plays from tracks only if all who speak in it have one.
+      const talkers = [...new Set(own.map((turn) => turn.speaker))];
+      const tracks = talkers.map((speaker) => data.tracks.findIndex((track) => track.speaker === speaker));
+      return { name, members, hue, spans: union(own), tracks: tracks.includes(-1) ? [] : tracks };
     });
     this.overlap = overlapOf(this.lanes);
   }
@@ -66,7 +86,7 @@ class Legend {
   }
 
   #show() {
-    const { lanes, overlap } = this.speakers;
+    const { lanes, overlap, solo } = this.speakers;
     const list = byId("speakers");
     // Rows are reused so that the focus survives a Tab from one name to the next.
     while (list.children.length > lanes.length) list.lastChild.remove();
@@ -75,8 +95,10 @@ class Legend {
       const row = list.children[index];
       row.style.setProperty("--hue", lane.hue);
       Object.assign(row.firstChild, { value: lane.name, ariaLabel: `Name of ${lane.members.join(" and ")}` });
-      row.lastChild.textContent = clock(Math.round(totalTime(lane.spans)));
+      row.querySelector(".talk").textContent = clock(Math.round(totalTime(lane.spans)));
+      labelSoloButton(row.lastChild, lane, lane === solo);
     });
+    showSolo(solo);
     byId("timeline").classList.toggle("crowded", lanes.length > 6);
 
     const shared = element("span", { className: "talk" }, clock(Math.ceil(totalTime(overlap))));
@@ -96,6 +118,7 @@ class Legend {
       if (key === "Escape") input.value = lane().name;
       if (key === "Escape" || key === "Enter") input.blur();
     };
-    return element("li", {}, input, element("span", { className: "talk", title: "Time spoken" }));
+    const solo = soloButton(() => (this.speakers.solo = this.speakers.solo === lane() ? undefined : lane()));
+    return element("li", {}, input, element("span", { className: "talk", title: "Time spoken" }), solo);
   }
 }

@@ -52,18 +52,19 @@ class Timeline {
   #draw() {
     const plot = new Plot(byId("lanes"), this.#start, this.#span);
     if (!plot.width) return;
-    const { lanes, overlap } = this.speakers;
+    const { lanes, overlap, solo } = this.speakers;
     const [wave, pitch] = ["--wave", "--lane"].map((name) =>
       parseFloat(getComputedStyle(this.#plot).getPropertyValue(name)),
     );
     plot.ruler();
     plot.spans(overlap, plot.colour("overlap"), Plot.RULER_HEIGHT, plot.height, { narrowest: 0.1 });
     plot.waveform(wave - 4, this.speakers);
-    const track = plot.colour("line");
+    const [track, faint] = [plot.colour("line"), plot.colour("faint")];
     lanes.forEach((lane, row) => {
       const middle = wave + (row + 0.5) * pitch;
       plot.spans([{ start: 0, end: this.#whole }], track, middle, 1);
-      plot.spans(lane.spans, Plot.laneColour(lane), middle - pitch * 0.3, pitch * 0.6, { radius: 4 });
+      const colour = solo && lane !== solo ? faint : Plot.laneColour(lane);
+      plot.spans(lane.spans, colour, middle - pitch * 0.3, pitch * 0.6, { radius: 4 });
     });
     plot.spans(this.search.matches, plot.colour("mark"), Plot.RULER_HEIGHT - 4, 6, { radius: 2, narrowest: 4 });
 
