@@ -99,6 +99,12 @@ class Recording:
             yield resampler.resample_chunk(np.ascontiguousarray(samples.T)).T
         yield resampler.resample_chunk(np.zeros((0, channels), np.float32), last=True).T
 
+    def extent(self, spool: Spool) -> tuple[int, int]:
+        """Its own rate, and its samples at that rate. `spool` is what `load` gave."""
+        decoded = self._decode()
+        samples, rate = next(decoded)
+        return rate, spool.length if rate == RATE else samples.shape[1] + sum(b.samples.shape[1] for b in decoded)
+
     def load(self) -> Spool:
         """Decode everything once, for reading by time."""
         spool = Spool(self.blocks())

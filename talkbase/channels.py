@@ -11,9 +11,10 @@ from scipy.ndimage import uniform_filter1d
 from talkbase.crosstalk import FRAME, loud_level, own_speech, separate_parties, talking
 from talkbase.echo import Echo, shared_seconds
 from talkbase.signal import RATE, SILENT_DB, Samples, Signal, Spool, frame_levels, to_samples
-from talkbase.turns import Turn
+from talkbase.turns import Diarization, Turn
 
 _BLOCK = 30  # seconds
+_EDGE = 0.1  # seconds before and after a turn, in which a cut fades
 _LEVEL_DB = -20.0  # of the loud frames, after normalizing
 PEAK = 1.5  # a click above this would drown the speech round it, since the models scale each window
 _CENTRED = 0.04  # the share of speech heard equally on two channels that makes them a stereo mix, not two parties
@@ -67,6 +68,21 @@ class Scene:
             for who, row in zip(speakers, energies, strict=True)
         ]
         return [tuple(compress(turns, np.equal(chosen, side))) for side in range(len(self.sides))]
+
+    def cut(self, turns: Sequence[Sequence[Turn]]) -> dict[str, Signal]:
+        """Each speaker's turns on the sides, with silence between them, at about the recording's level."""
+        tracks: dict[str, Spool] = {}
+        gain = np.abs(self.mix.weights).sum() or 1
+        for side, own in zip(self.sides, turns, strict=True):
+            for turn in Diarization("", tuple(own)).merged(2 * _EDGE).turns:
+                track = tracks.setdefault(turn.speaker, Spool.silence(1, self.mix.spool.length))
+                start, end = max(turn.start - _EDGE, 0), turn.end + _EDGE
+                for at in np.arange(start, end, _BLOCK):
+                    samples = side.read(at, min(at + _BLOCK, end))
+                    times = at + np.arange(len(samples)) / RATE
+                    fade = np.minimum(np.minimum(times - turn.start, turn.end - times) / _EDGE + 1, 1)
+                    track.add(to_samples(at), (samples * fade / gain)[None])
+        return {speaker: Signal(track, np.ones(1, np.float32)) for speaker, track in tracks.items()}
 
 
 def _survey(spool: Spool) -> tuple[NDArray[np.float64], NDArray[np.float64], Samples]:

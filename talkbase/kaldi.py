@@ -1,5 +1,7 @@
 """Kaldi data directories. Nothing here opens audio or runs a command."""
 
+import os
+import shlex
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from talkbase.audio import Recording
+from talkbase.devices import Devices
 from talkbase.errors import InputError
 from talkbase.formats import rttm, write_diarizations
 from talkbase.formats.keyed import check_complete, numbered_rows, read_beside, read_table, write_table
@@ -160,7 +163,8 @@ def read_wav_scp(path: Path) -> dict[str, str]:
 def recording_of_entry(id: str, entry: str, allow_pipes: bool, listing: Path | str = "wav.scp") -> Recording:
     """The audio that an entry of the file `listing` stands for, unread."""
     if not entry.endswith("|"):
-        return Recording.from_file(entry, id)
+        files = _several_files(entry)
+        return Devices.join(list(map(Recording.from_file, files)), id) if files else Recording.from_file(entry, id)
     if sphere := parse_sphere_entry(entry):
         return Recording(id, str(sphere[0]), partial(opened_as_wav, *sphere))
     if not allow_pipes:
@@ -168,6 +172,15 @@ def recording_of_entry(id: str, entry: str, allow_pipes: bool, listing: Path | s
             f"{listing}: {id} is a command, which runs only with --allow-pipes (as an override, allow_pipes=true)"
         )
     return Recording.from_command(entry[:-1].strip(), id)
+
+
+def _several_files(entry: str) -> list[str]:
+    """The paths of an entry that lists some, quoted as for a shell; none for one path, which may hold blanks."""
+    try:
+        files = shlex.split(entry)
+    except ValueError:
+        return []
+    return files if len(files) > 1 and os.path.isfile(files[0]) and not os.path.exists(entry) else []  # noqa: PTH110, PTH113
 
 
 def _known(names: Iterable[str], known: Iterable[str], kind: str) -> set[str]:

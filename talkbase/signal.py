@@ -43,12 +43,20 @@ class Spool:
         """Store `blocks`, each (channel, sample)."""
         self._file = tempfile.SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115 - closed with this object
         weakref.finalize(self, self._file.close)
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self.channels, self.length = 1, 0
         for block in blocks:
             self._file.write(block.T.astype(np.float32, copy=False).tobytes())
             self.channels = len(block)
             self.length += block.shape[1]
+
+    @classmethod
+    def silence(cls, channels: int, length: int) -> "Spool":
+        """One to `add` to. Where the file system allows holes, its silence takes no room."""
+        spool = cls([])
+        spool._file.rollover()
+        spool.channels, spool.length = channels, length
+        return spool
 
     @property
     def duration(self) -> float:
@@ -56,12 +64,26 @@ class Spool:
 
     def read(self, start: float, end: float) -> Samples:
         """The (channel, sample) audio between two times, cut to the recording."""
-        first, last = (min(max(to_samples(time), 0), self.length) for time in (start, end))
-        frames = np.empty((max(last - first, 0), self.channels), np.float32)
+        return self.padded(*(min(max(to_samples(time), 0), self.length) for time in (start, end)))
+
+    def padded(self, first: int, last: int) -> Samples:
+        """The (channel, sample) audio between two samples, with zeros outside the recording."""
+        frames = np.zeros((max(last - first, 0), self.channels), np.float32)
         with self._lock:
-            self._file.seek(first * self.channels * frames.itemsize)
-            self._file.readinto(frames.data)
+            self._seek(max(first, 0))
+            self._file.readinto(frames[max(-first, 0) :].data)
         return frames.T
+
+    def add(self, first: int, samples: Samples) -> None:
+        """Add what falls within the recording of (channel, sample) audio that begins at the sample `first`."""
+        samples, first = samples[:, max(-first, 0) : max(self.length - first, 0)], max(first, 0)
+        with self._lock:
+            total = self.padded(first, first + samples.shape[1]) + samples
+            self._seek(first)
+            self._file.write(total.T.astype(np.float32, copy=False).tobytes())
+
+    def _seek(self, sample: int) -> None:
+        self._file.seek(sample * self.channels * np.float32().itemsize)
 
 
 @dataclass(frozen=True, eq=False)

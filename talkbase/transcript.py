@@ -2,8 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from talkbase.turns import Diarization, Turn
+
+
+class Alternative(NamedTuple):
+    """What other readings in an N-best list have in a word's place: no word, one, or several."""
+
+    text: str
+    probability: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,6 +22,7 @@ class Word:
     start: float
     end: float
     confidence: float | None = None
+    alternatives: tuple[Alternative, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 
 from eend.catalog import Model
 from eend.linking.judge import Judge
@@ -14,6 +15,7 @@ from talklab import hub
 from talklab.compute import Compute
 from talklab.speakers.model import DEFAULT_ENCODER, SpeakerModel, own_folder
 from talkover.options import Methods, Options
+from tsasr.catalog import load_recognizer
 from tsasr.models.recognizer import Recognizer
 from tsasr.models.whisper_files import full_name
 
@@ -33,19 +35,25 @@ class Choice:
     def of(cls, source: object) -> "Choice":
         return cls(str(source), hub.identity(str(source)))
 
+    @property
+    def name(self) -> str:
+        """Without the folders that lead to it."""
+        return Path(self.source).resolve().name if Path(self.source).exists() else self.source
+
 
 @dataclass(frozen=True)
 class Models:
     diarization: Choice
     speaker: Choice
-    asr: Choice
+    asr: tuple[Choice, ...]
+    nbest: int
     compute: Compute
 
     @classmethod
     def choose(cls, options: Options, compute: Compute) -> "Models":
-        asr = full_name(str(options.asr_model or _RECOGNIZERS[compute.device.type]))
-        sources = (options.diarization_model or HUB_MODEL, options.speaker_model or DEFAULT_ENCODER, asr)
-        return cls(Choice.of(sources[0]), Choice.of(sources[1]), Choice.of(sources[2]), compute)
+        asr = tuple(Choice.of(full_name(name)) for name in options.asr_models or [_RECOGNIZERS[compute.device.type]])
+        diarization, speaker = options.diarization_model or HUB_MODEL, options.speaker_model or DEFAULT_ENCODER
+        return cls(Choice.of(diarization), Choice.of(speaker), asr, options.nbest, compute)
 
     def diarizer(self) -> Linked:
         return _load_diarizer(self.diarization, self.speaker, self.compute)
@@ -56,8 +64,8 @@ class Models:
             return Whole(linked.local)
         return Clustering(linked.local, linked.voices, self.compute) if name == Methods.CLUSTERING else linked
 
-    def recognizer(self) -> Recognizer:
-        return _load_recognizer(self.asr, self.compute)
+    def recognizers(self) -> list[Recognizer]:
+        return _load_recognizers(self.asr, self.nbest, self.compute)
 
 
 @lru_cache(maxsize=2)
@@ -68,7 +76,5 @@ def _load_diarizer(local: Choice, speaker: Choice, compute: Compute) -> Linked:
 
 
 @lru_cache(maxsize=1)
-def _load_recognizer(asr: Choice, compute: Compute) -> Recognizer:
-    from tsasr.models.whisper import Whisper
-
-    return Whisper(asr.source, compute)
+def _load_recognizers(asr: tuple[Choice, ...], nbest: int, compute: Compute) -> list[Recognizer]:
+    return [load_recognizer(choice.source, compute, nbest) for choice in asr]

@@ -38,7 +38,7 @@ class Roster:
     def name(self, sides: Sequence[Signal], turns: Sequence[Sequence[Turn]]) -> list[tuple[Turn, ...]]:
         """Each side's turns, with each name given to at most one speaker. The others keep their labels."""
         heard = {
-            speaker: _describe(signal, side, speaker, self.diarizer)
+            speaker: describe_speaker(signal, side, speaker, self.diarizer)
             for signal, side in zip(sides, turns, strict=True)
             for speaker in dict.fromkeys(turn.speaker for turn in side)
         }
@@ -61,13 +61,13 @@ def _sample(file: Path, diarizer: Linked) -> Vectors:
     main = max(seconds, key=seconds.__getitem__, default="")
     if seconds.get(main, 0) < _MAIN_VOICE * sum(seconds.values()):
         raise InputError(f"{file}: holds {len(seconds)} voices; a sample of a voice must hold one")
-    clips = _describe(signal, turns, main, diarizer)
+    clips = describe_speaker(signal, turns, main, diarizer)
     if seconds.get(main, 0) < _LEAST_SAMPLE or not len(clips):
         raise InputError(f"{file}: has {seconds.get(main, 0):.1f} s of speech; a voice needs {_LEAST_SAMPLE} s or more")
     return clips
 
 
-def _describe(signal: Signal, turns: Sequence[Turn], speaker: str, diarizer: Linked) -> Vectors:
+def describe_speaker(signal: Signal, turns: Sequence[Turn], speaker: str, diarizer: Linked) -> Vectors:
     """Descriptions of clips, spread over the recording, in which `speaker` talks alone."""
     alone = np.zeros(to_samples(signal.duration, _GRID), bool)
     for turn in sorted(turns, key=lambda turn: turn.speaker != speaker):

@@ -3,24 +3,31 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import Path
 
 from talkbase.errors import OptionError
 
 MAX_SPEAKERS = 100
+MAX_NBEST = 32
 
 
 class Channels(StrEnum):
     AUTO = "auto"
     MIX = "mix"
     SPEAKERS = "speakers"
+    ARRAY = "array"
 
 
 class Methods(StrEnum):
     LINKED = "linked"
     WHOLE = "whole"
     CLUSTERING = "clustering"
+
+
+def check_weights(weights: Sequence[float], systems: int) -> None:
+    if len(weights) != systems or not all(isinstance(weight, Real) and 0 < weight < 1e6 for weight in weights):
+        raise OptionError(f"give one positive weight for each of the {systems} systems, not {list(weights)}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +41,10 @@ class Options:
     rttm: str | Path | None = None
     channels: str = Channels.AUTO
     language: str | None = None
-    asr_model: str | Path | None = None
+    gss: Mapping[str, object] = field(default_factory=dict)
+    asr_model: str | Path | Sequence[str | Path] | None = None
+    asr_weights: Sequence[float] = ()
+    nbest: int = 1
     diarization_model: str | Path | None = None
     speaker_model: str | Path | None = None
     method: str = Methods.LINKED
@@ -43,7 +53,7 @@ class Options:
     threads: int | None = None
 
     def __post_init__(self) -> None:
-        for name in ("speakers", "min_speakers", "max_speakers", "threads"):
+        for name in ("speakers", "min_speakers", "max_speakers", "nbest", "threads"):
             value = getattr(self, name)
             if value is not None and not (isinstance(value, Integral) and int(value) >= 1):
                 raise OptionError(f"{name.replace('_', '-')} must be a whole number from 1, not {value!r}")
@@ -55,10 +65,21 @@ class Options:
         for name, kind in (("channels", Channels), ("method", Methods)):
             if getattr(self, name) not in set(kind):
                 raise OptionError(f"{name} must be one of {', '.join(kind)}, not {getattr(self, name)!r}")
-        if self.method != Methods.LINKED and self.channels == Channels.SPEAKERS:
-            raise OptionError(f"the method {self.method} hears the channels mixed, and cannot take them as speakers")
+        if self.method != Methods.LINKED and self.channels in (Channels.SPEAKERS, Channels.ARRAY):
+            raise OptionError(
+                f"the method {self.method} hears the channels mixed, and cannot take them as {self.channels}"
+            )
+        if self.nbest > MAX_NBEST:
+            raise OptionError(f"nbest can be at most {MAX_NBEST}, not {self.nbest}")
+        if self.asr_weights:
+            check_weights(self.asr_weights, len(self.asr_models))
         if not all(name.strip() and name.isprintable() and files for name, files in self.voices.items()):
             raise OptionError("a voice needs a name of printable characters, and a file")
+
+    @property
+    def asr_models(self) -> list[str]:
+        several = [self.asr_model] if isinstance(self.asr_model, str | Path) else self.asr_model
+        return [str(model) for model in several or ()]
 
     @property
     def speaker_bounds(self) -> tuple[int, int | None]:

@@ -1,30 +1,37 @@
-"""The way of a recording: channels, turns, names, words."""
+"""The way of a recording: channels, turns, names, tracks, words."""
 
 import logging
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from eend.linking.count import SpeakerCount
 from eend.methods.tuning import Tuned
+from separation.selection import distinct_channels
+from separation.settings import Gss
 from talkbase.audio import Recording
 from talkbase.channels import Scene
+from talkbase.devices import Devices
 from talkbase.errors import InputError, OptionError
 from talkbase.formats import read_diarizations
+from talkbase.track import Track
 from talkbase.transcript import Transcript
 from talkbase.turns import Diarization, Turn
 from talklab.compute import Compute
+from talklab.settings import refusing
+from talkover.arrays import Array
+from talkover.hearing import Advance, Hearing, portion
 from talkover.models import METHODS, Models
 from talkover.names import Roster
 from talkover.options import Channels, Methods, Options
-from tsasr.transcription import Transcriber
+from talkover.spatial import ArrayDiarizer
+from talkover.words import Committee
 
 log = logging.getLogger(__name__)
 
-Advance = Callable[[float], None]
-
-_DIARIZING_SHARE = 0.2  # of the work of transcribing
+_LISTENING_SHARE = 0.3  # of the work of transcribing
+_SEPARATE_SIDES = {Channels.AUTO: None, Channels.MIX: False, Channels.ARRAY: False, Channels.SPEAKERS: True}
 
 
 def _unwatched(share: float) -> None:
@@ -37,11 +44,14 @@ class Pipeline:
 
     options: Options
     models: Models
+    gss: Gss
 
     @classmethod
     def of(cls, options: Options, jobs: int = 1) -> "Pipeline":
         """A pipeline that up to `jobs` threads will use at once."""
-        return cls(options, Models.choose(options, Compute.choose(options.device, options.threads, jobs)))
+        with refusing("gss"):
+            gss = Gss.model_validate(options.gss)
+        return cls(options, Models.choose(options, Compute.choose(options.device, options.threads, jobs)), gss)
 
     def load(self, words: bool) -> None:
         """Load the models and read the files that the options name, so that any fault in them shows at once."""
@@ -49,39 +59,79 @@ class Pipeline:
             self.thresholds  # noqa: B018
             self.models.diarizer()
         self._roster  # noqa: B018
-        if words:
-            self._language  # noqa: B018
+        if words or self.gss.stages > 1:
+            self._committee  # noqa: B018
 
     def scene(self, recording: Recording) -> Scene:
-        separate = {Channels.AUTO: None, Channels.MIX: False, Channels.SPEAKERS: True}[Channels(self.options.channels)]
         spool, longest = recording.load(), METHODS[Methods(self.options.method)].longest
         if spool.duration > longest:
             raise InputError(
                 f"{recording.source}: the method {self.options.method} takes up to {longest / 3600:g} hours"
             )
-        scene = Scene.of(spool, separate if self.options.method == Methods.LINKED else False)
+        scene = Scene.of(spool, _SEPARATE_SIDES[self._channels(recording)])
         _, most = self.options.speaker_bounds
         return Scene(scene.mix, (scene.mix,)) if most is not None and most < len(scene.sides) else scene
 
     def diarize(self, recording: Recording, advance: Advance = _unwatched) -> Diarization:
-        turns = self._turns(recording, self.scene(recording), advance)
-        return Diarization(recording.id, tuple(turn for side in turns for turn in side))
+        return self.listen(recording, advance, separate=False).diarization
 
-    def transcribe(self, recording: Recording, advance: Advance = _unwatched, scene: Scene | None = None) -> Transcript:
-        """`scene` spares decoding the recording where the caller has done so."""
-        scene = scene or self.scene(recording)
-        turns = self._turns(recording, scene, lambda share: advance(share * _DIARIZING_SHARE))
-        segments, language = Transcriber(self.models.recognizer()).transcribe(
-            scene.sides, turns, self._language, lambda share: advance(share * (1 - _DIARIZING_SHARE))
-        )
-        models = {"asr": self.models.asr}
+    def separate(self, recording: Recording, advance: Advance = _unwatched) -> dict[str, Track]:
+        hearing = self.listen(recording, advance)
+        extent, signals = recording.extent(hearing.scene.mix.spool), hearing.tracks
+        if not hearing.array:
+            if len(hearing.scene.sides) == 1 < len(hearing.by_speaker):
+                log.warning("%s: is heard as one microphone, so overlap stays in its tracks", recording.source)
+            signals = hearing.scene.cut(hearing.turns)
+        return {who: Track(who, turns, signals[who], *extent) for who, turns in hearing.by_speaker.items()}
+
+    def transcribe(self, recording: Recording, advance: Advance = _unwatched) -> Transcript:
+        return self.hear(recording, advance)[0]
+
+    def hear(self, recording: Recording, advance: Advance = _unwatched) -> tuple[Transcript, Hearing]:
+        """The transcript, and the sound that it was made from."""
+        hearing = self.listen(recording, portion(advance, _LISTENING_SHARE))
+        transcript = self._committee.transcribe(hearing, portion(advance, 1 - _LISTENING_SHARE))
+        models = {"asr": " + ".join(choice.name for choice in self.models.asr)}
         if self._given_turns is None:
-            models |= {"diarization": self.models.diarization, "speaker": self.models.speaker}
-        names = {
-            role: Path(m.source).resolve().name if Path(m.source).exists() else m.source for role, m in models.items()
-        }
-        everyone = Diarization(recording.id, tuple(turn for side in turns for turn in side))
-        return Transcript(recording.id, scene.mix.duration, tuple(segments), everyone.turns, language, names)
+            models |= {"diarization": self.models.diarization.name, "speaker": self.models.speaker.name}
+        if hearing.array:
+            models["separation"] = "gss"
+        return replace(transcript, models=models), hearing
+
+    def listen(
+        self, recording: Recording, advance: Advance, known: Sequence[Turn] | None = None, separate: bool = True
+    ) -> Hearing:
+        """The turns, unless they are `known` from before, and an array's tracks."""
+        given, scene = self.given_turns(recording), self.scene(recording)
+        array = self._array(recording, scene, portion(advance, 1 / 3)) if separate or given is None else None
+        advance = portion(advance, (1 / 3 if separate else 2 / 3) if array else 1)
+        turns = self._turns(recording, scene, array, advance) if known is None else scene.place(known)
+        hearing = Hearing(recording, scene, tuple(turns), array)
+        if array and separate:
+            hearing = replace(hearing, tracks=array.separate(turns[0], (), advance))
+            if self.gss.stages > 1:
+                heard = self._committee.first().transcribe(hearing, _unwatched).segments
+                hearing = replace(hearing, tracks=array.separate(turns[0], heard, _unwatched))
+        return hearing
+
+    def _channels(self, recording: Recording) -> Channels:
+        if self.options.method != Methods.LINKED:
+            return Channels.MIX
+        chosen = Channels(self.options.channels)
+        return Channels.ARRAY if chosen == Channels.AUTO and isinstance(recording, Devices) else chosen
+
+    def _array(self, recording: Recording, scene: Scene, advance: Advance) -> Array | None:
+        """None unless the recording is of one scene, by several microphones."""
+        spool = scene.mix.spool
+        if (
+            self._channels(recording) not in (Channels.AUTO, Channels.ARRAY)
+            or not 1 == len(scene.sides) < spool.channels
+        ):
+            return None
+        if (self.gss.reference or 0) > spool.channels:
+            raise InputError(f"{recording.source}: has no channel {self.gss.reference} to be the reference")
+        distinct = distinct_channels(spool)
+        return Array.of(spool, distinct, self.gss, self.models.compute, advance) if len(distinct) > 1 else None
 
     def given_turns(self, recording: Recording) -> tuple[Turn, ...] | None:
         """The recording's turns in the user's RTTM, if there is one."""
@@ -91,11 +141,15 @@ class Pipeline:
             raise InputError(f"{recording.source}: {self.options.rttm} has no turns for the recording {recording.id}")
         return self._given_turns[recording.id].turns
 
-    def _turns(self, recording: Recording, scene: Scene, advance: Advance) -> Sequence[tuple[Turn, ...]]:
+    def _turns(
+        self, recording: Recording, scene: Scene, array: Array | None, advance: Advance
+    ) -> list[tuple[Turn, ...]]:
         """The turns on each side of the scene."""
         given = self.given_turns(recording)
-        if given is None:
-            count = SpeakerCount(*self.options.speaker_bounds)
+        count = SpeakerCount(*self.options.speaker_bounds)
+        if given is None and array:
+            turns = [ArrayDiarizer(array, self.models.diarizer()).diarize(count, self.thresholds, advance)]
+        elif given is None:
             turns = self.models.method(self.options.method).diarize(scene.sides, count, advance, self.thresholds)
         else:
             end = scene.mix.duration
@@ -129,10 +183,13 @@ class Pipeline:
         return Roster.enrol(self.options.voice_files, self.models.diarizer()) if self.options.voices else None
 
     @cached_property
-    def _language(self) -> str | None:
-        """The user's language as the recognizer knows it: `en-GB` and `EN` are `en`."""
-        known = self.models.recognizer().languages
+    def _committee(self) -> Committee:
+        """The user's language is taken as recognizers know it: `en-GB` and `EN` are `en`."""
+        recognizers = self.models.recognizers()
         code = (self.options.language or "auto").lower().replace("_", "-").partition("-")[0]
-        if code != "auto" and code not in known:
-            raise OptionError(f"{self.models.asr.source} has no language {code!r}; it has {', '.join(sorted(known))}")
-        return None if code == "auto" else code
+        for choice, known in zip(self.models.asr, (recognizer.languages for recognizer in recognizers), strict=True):
+            if code != "auto" and known and code not in known:
+                raise OptionError(f"{choice.source} has no language {code!r}; it has {', '.join(sorted(known))}")
+        return Committee(
+            recognizers, self.options.asr_weights or [1] * len(recognizers), None if code == "auto" else code
+        )

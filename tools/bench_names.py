@@ -38,7 +38,9 @@ def main(corpora: Path, speaker_model: str = DEFAULT_ENCODER) -> None:
         return lines.transmit(acoustics.filtered(samples, acoustics.high_pass(300)), "mulaw")
 
     def room(samples: Samples) -> Samples:
-        heard = acoustics.reverberate(samples, room_responses(1, Rooms(rt60=(0.3, 0.6)), rng)[0])[:, : len(samples)]
+        heard = acoustics.reverberate(samples, room_responses(1, Rooms(rt60=(0.3, 0.6)), rng).seats[0])[
+            :, : len(samples)
+        ]
         Noises(Noise(snr=(20, 20)), None).add(heard, LEVEL**2, rng)
         return heard[0]
 

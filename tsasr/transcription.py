@@ -11,6 +11,7 @@ from talkbase.signal import Signal
 from talkbase.transcript import Segment, Word
 from talkbase.turns import Diarization, Turn
 from tsasr.attribution import attribute
+from tsasr.leaks import without_leaks
 from tsasr.models.recognizer import Recognizer, mean_confidence
 from tsasr.packing import GAP, Pack, Stretch, pack
 
@@ -26,7 +27,10 @@ _SHORTEST_WORD = 0.02  # seconds
 
 @dataclass(frozen=True)
 class Transcriber:
+    """`separated` says that the sides are tracks, each of one talker in a shared room."""
+
     recognizer: Recognizer
+    separated: bool = False
 
     def transcribe(
         self,
@@ -53,7 +57,8 @@ class Transcriber:
                         waiting += _passed_over(window, found)
                     if not attempt:
                         advance(sum(stretch.duration for stretch in window.stretches) / total)
-        ordered = (sorted(side, key=lambda word: word.start) for side in words)
+        ordered = [sorted(side, key=lambda word: word.start) for side in words]
+        ordered = without_leaks(ordered, sides) if self.separated else ordered
         return [segment for pair in zip(ordered, turns, strict=True) for segment in attribute(*pair)], language
 
 
@@ -74,7 +79,7 @@ def _unpacked(window: Pack, words: Sequence[Word]) -> Iterator[tuple[int, Word]]
         start = max(min(word.start + shift, stretch.end - _SHORTEST_WORD), stretch.start)
         end = min(max(word.end + shift, start + _SHORTEST_WORD), stretch.end)
         confidence = None if word.confidence is None else round(word.confidence, 3)
-        yield stretch.side, Word(word.text, round(start, 3), round(end, 3), confidence)
+        yield stretch.side, replace(word, start=round(start, 3), end=round(end, 3), confidence=confidence)
 
 
 def _passed_over(window: Pack, words: Sequence[Word]) -> Iterator[Stretch]:

@@ -39,12 +39,13 @@ class Method(ABC, Generic[Heard]):
         advance: Advance = lambda share: None,
         thresholds: Thresholds | None = None,
     ) -> list[tuple[Turn, ...]]:
-        """The turns on each of a recording's signals. Nobody talks on two of them.
-
-        Speakers are `speaker1`, `speaker2` and so on, in order of appearance.
-        """
+        """The turns on each of a recording's signals. Nobody talks on two of them."""
         heard = [self.analyse(side, lambda share: advance(share / len(sides))) for side in sides]
-        found = self.decide(heard, count, {**self.defaults(), **(thresholds or {})})
-        everyone = Diarization("", tuple(turn for side in found for turn in side.turns)).speakers
-        names = {speaker: f"speaker{number}" for number, speaker in enumerate(everyone, start=1)}
-        return [side.renamed(names).turns for side in found]
+        return numbered(self.decide(heard, count, {**self.defaults(), **(thresholds or {})}))
+
+
+def numbered(sides: Sequence[Diarization]) -> list[tuple[Turn, ...]]:
+    """Each side's turns, with the speakers called `speaker1`, `speaker2` and so on, in order of appearance."""
+    everyone = Diarization("", tuple(turn for side in sides for turn in side.turns)).speakers
+    names = {speaker: f"speaker{number}" for number, speaker in enumerate(everyone, start=1)}
+    return [side.renamed(names).turns for side in sides]

@@ -50,7 +50,7 @@ def prepare(sources: Sequence[Path]) -> dict[str, DataDirectory]:
     return {
         name: of_conversations(
             {meeting: str(path) for meeting, path in files.items()},
-            {meeting: _duration(path) for meeting, path in files.items()},
+            {meeting: header_duration(path) for meeting, path in files.items()},
             turns,
         )
         for name, files in parts.items()
@@ -62,7 +62,7 @@ def _meeting(path: Path) -> str:
     return name[:2].upper() + name[2:].lower()
 
 
-def _duration(path: Path) -> float:
+def header_duration(path: Path) -> float:
     try:
         with path.open("rb") as file, av.open(file, "r", metadata_errors="replace") as container:
             return (container.duration or 0) / av.time_base

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from talkbase.corpora._copy import Copy, warn_left_out
-from talkbase.corpora.ami import _duration
+from talkbase.corpora.ami import header_duration
 from talkbase.errors import InputError
 from talkbase.formats.source import line_error, read_text
 from talkbase.kaldi import DataDirectory, Utterance
@@ -71,7 +71,7 @@ def _session(name: str, arrays: Mapping[str, list[Path]], transcription: Path) -
     else:
         device = _main_array(entries, arrays, transcription)
         files = arrays[device]
-    duration = _duration(files[0])
+    duration = header_duration(files[0])
     utterances, turns, late = [], [], []
     for number, entry in enumerate(entries):
         start, end = entry.times[device]

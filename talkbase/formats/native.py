@@ -10,7 +10,7 @@ from talkbase.formats import seglst
 from talkbase.formats.documents import Schema, Seconds, checked, read_json, render_json
 from talkbase.formats.source import OtherDocumentError, check_order
 from talkbase.formats.table import recording_of
-from talkbase.transcript import Segment, Transcript, Word
+from talkbase.transcript import Alternative, Segment, Transcript, Word
 from talkbase.turns import Turn
 
 VERSION = 1
@@ -26,9 +26,19 @@ class _Timed(Schema):
         return self
 
 
+class _Alternative(Schema):
+    text: str
+    probability: float = Field(ge=0, le=1)
+
+
 class _Word(_Timed):
     text: str
     confidence: float | None = Field(None, ge=0, le=1)
+    alternatives: tuple[_Alternative, ...] = Field((), max_length=100)
+
+    def word(self) -> Word:
+        alternatives = tuple(Alternative(other.text, other.probability) for other in self.alternatives)
+        return Word(self.text, self.start, self.end, self.confidence, alternatives)
 
 
 class _Turn(_Timed):
@@ -63,8 +73,7 @@ def read(path: Path) -> dict[str, Transcript]:
         raise InputError(f"{path}: is in format {version}, and this release reads up to {VERSION}; upgrade talkover")
     found = checked(path, document, TypeAdapter(_Transcript))
     segments = tuple(
-        Segment(s.speaker, s.start, s.end, s.text, tuple(Word(w.text, w.start, w.end, w.confidence) for w in s.words))
-        for s in found.segments
+        Segment(s.speaker, s.start, s.end, s.text, tuple(map(_Word.word, s.words))) for s in found.segments
     )
     turns = tuple(Turn(turn.start, turn.end, turn.speaker) for turn in found.turns)
     return {found.recording: Transcript(found.recording, found.duration, segments, turns, found.language, found.models)}
@@ -92,6 +101,7 @@ def _word(word: Word) -> dict[str, Any]:
         "text": word.text,
         **_times(word),
         "confidence": None if word.confidence is None else float(word.confidence),
+        **({"alternatives": [other._asdict() for other in word.alternatives]} if word.alternatives else {}),
     }
 
 

@@ -46,8 +46,8 @@ def transcript_table(report: Report[TranscriptErrors], seed: int = 0) -> str:
 
 def _table(report: Report[CountsT], sizes: Mapping[str, Callable[[CountsT], str]], seed: int) -> str:
     def row(name: str, counts: CountsT) -> list[str]:
-        rates = [_number(ratio.value) for ratio in counts.ratios().values()]
-        return [_printable(name), *rates, *(size(counts) for size in sizes.values())]
+        rates = [shown_number(ratio.value) for ratio in counts.ratios().values()]
+        return [printable(name), *rates, *(size(counts) for size in sizes.values())]
 
     intervals = report.intervals(seed)
     heading = ["recording", *(_HEADINGS[name] for name in intervals), *sizes]
@@ -56,32 +56,32 @@ def _table(report: Report[CountsT], sizes: Mapping[str, Callable[[CountsT], str]
     footer = [f"{name.replace('_', ' ')}: {_setting(value)}" for name, value in report.protocol.items()]
     if any(intervals.values()):
         for side, label in enumerate(("low", "high")):
-            bounds = [_number(interval[side] if interval else None) for interval in intervals.values()]
+            bounds = [shown_number(interval[side] if interval else None) for interval in intervals.values()]
             totals.append([f"{CONFIDENCE} % {label}", *bounds, *[""] * len(sizes)])
         footer.append(f"intervals: {RESAMPLES} bootstrap resamples of the recordings, seed {seed}")
-    footer += [f"note: {_printable(note)}" for note in report.notes]
+    footer += [f"note: {printable(note)}" for note in report.notes]
 
-    widths = [max(map(_width, column)) for column in zip(heading, *body, *totals, strict=True)]
+    widths = [max(map(cell_width, column)) for column in zip(heading, *body, *totals, strict=True)]
     rule = ["-" * width for width in widths]
-    return "\n".join([*(_line(cells, widths) for cells in (heading, rule, *body, rule, *totals)), "", *footer])
+    return "\n".join([*(padded_line(cells, widths) for cells in (heading, rule, *body, rule, *totals)), "", *footer])
 
 
-def _line(cells: list[str], widths: list[int]) -> str:
-    gaps = [" " * (width - _width(cell)) for cell, width in zip(cells, widths, strict=True)]
+def padded_line(cells: list[str], widths: list[int]) -> str:
+    gaps = [" " * (width - cell_width(cell)) for cell, width in zip(cells, widths, strict=True)]
     numbers = (gap + cell for gap, cell in zip(gaps[1:], cells[1:], strict=True))
     return "  ".join([cells[0] + gaps[0], *numbers]).rstrip()
 
 
-def _width(text: str) -> int:
+def cell_width(text: str) -> int:
     """Columns on a terminal."""
     return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text if not unicodedata.combining(c))
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
-def _number(value: float | None) -> str:
+def shown_number(value: float | None) -> str:
     return "-" if value is None else f"{value:.2f}"
 
 

@@ -1,5 +1,6 @@
 """Backgrounds and brief sounds."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -48,13 +49,19 @@ class Noises:
     settings: Noise
     clips: Dump | None
 
-    def add(self, mixture: Samples, power: float, rng: np.random.Generator) -> None:
-        """Add noise to (channel, sample) speech of that `power`. Channels hear different stretches of it."""
-        length = mixture.shape[1]
+    def add(self, mixture: Samples, power: float, rng: np.random.Generator, places: Iterable[Samples] = ()) -> None:
+        """Add noise to (channel, sample) speech of that `power`.
+
+        It comes from `places`, which are (channel, tap) responses. With none, channels hear different stretches of it.
+        """
+        length, places = mixture.shape[1], list(places)
         steady = _steady(int(rng.integers(_STEADY_KINDS)))
         backgrounds = [(steady, self.settings.hiss)] if self.settings.hiss else []
         if rng.random() < self.settings.chance:
-            backgrounds.append((self.clip(rng), self.settings.snr))
+            for responses in places:
+                sound = _at_level(_looped(self.clip(rng), length, rng), power, rng.uniform(*self.settings.snr))
+                mixture += acoustics.reverberate(sound, responses)[:, :length] / len(places) ** 0.5
+            backgrounds += [] if places else [(self.clip(rng), self.settings.snr)]
         for sound, bounds in backgrounds:
             snr = rng.uniform(*bounds)
             for channel in mixture:

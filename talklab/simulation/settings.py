@@ -56,6 +56,12 @@ class Rooms(Settings):
     microphones: Annotated[int, Field(ge=1, le=64)] = 1
     radius: Annotated[float, Field(gt=0, le=1)] = 0.05
     """Metres; several microphones form a circle."""
+    arc: Annotated[float, Field(gt=0, le=360)] = 360.0
+    """The degrees, seen from the microphones, within which all talkers sit."""
+    walk: Annotated[float, Field(ge=0, le=3)] = 0.0
+    """The metres that the first talker walks, to and fro."""
+    noise_sources: Annotated[int, Field(ge=0, le=8)] = 0
+    """Places that noise comes from. With none, each microphone has noise of its own."""
 
 
 class Noise(Settings):

@@ -13,7 +13,7 @@ from talklab.simulation import acoustics, lines
 from talklab.simulation.conversation import Cue
 from talklab.simulation.noise import Noises
 from talklab.simulation.readers import LEVEL, Phrase, Reader
-from talklab.simulation.rooms import Building
+from talklab.simulation.rooms import Building, along_path
 from talklab.simulation.settings import Sound
 
 _FADE = np.linspace(0, 1, to_samples(0.01), dtype=np.float32)
@@ -79,11 +79,15 @@ class Studio:
                 _add(dry[speaker], samples, at)
                 if room is not None or len(band):
                     samples = acoustics.filtered(samples, band)
-                    _add(heard[speaker], samples if room is None else acoustics.reverberate(samples, room[seat]), at)
+                    if room is not None and rooms.walk and not seat:
+                        samples = along_path(samples, at / RATE, room.path, rooms.walk)
+                    elif room is not None:
+                        samples = acoustics.reverberate(samples, room.seats[seat])
+                    _add(heard[speaker], samples, at)
             mixture += heard[speaker]
         turns = [turn for cue in cues for turn in cue.turns if turn.end > 0 and turn.start < length / RATE]
         turns = [Turn(max(turn.start, 0.0), min(turn.end, length / RATE), turn.speaker) for turn in sorted(turns)]
-        self.noises.add(mixture, _speech_power(mixture[0], turns), rng)
+        self.noises.add(mixture, _speech_power(mixture[0], turns), rng, () if room is None else room.noises)
         if codec:
             mixture = np.stack([lines.transmit(channel, codec) for channel in mixture])
         whole = (cue for cue in cues if cue.start >= 0 and cue.end <= length / RATE)

@@ -28,8 +28,8 @@ class Ge2e(nn.Module, SpeakerEncoder):
     """
 
     name = "ge2e"
-    dimension = 4 * _WIDTH
-    voice = slice(3 * _WIDTH, None)
+    dimension = 2 * BANDS + 4 * _WIDTH
+    voice = slice(-_WIDTH, None)
 
     def __init__(self) -> None:
         super().__init__()
@@ -45,12 +45,14 @@ class Ge2e(nn.Module, SpeakerEncoder):
             hidden = torch.cat([powers, (powers + _FLOOR).log10() / 2 + 1.5], dim=2)
             frames = lengths // (RATE // FRAME_RATE) + 1
             shares = (torch.arange(hidden.shape[1], device=hidden.device) < frames[:, None]) / frames[:, None]
+            logs, loudness = hidden[..., BANDS:], shares * powers.sum(2).sqrt()
+            colour = [(logs * w[..., None]).sum(1) / (w.sum(1, keepdim=True) + 1e-9) for w in (shares, loudness)]
             means = []
             for layer in self.layers:
                 hidden = layer(hidden)[0]
                 means.append((hidden * shares[..., None]).sum(1))
             embedding = self.embedding(torch.cat([*means, hidden[torch.arange(len(hidden)), frames - 1]], dim=1))
-            return torch.cat([*means, _SCALE * nn.functional.normalize(embedding.relu())], dim=1)
+            return torch.cat([*colour, *means, _SCALE * nn.functional.normalize(embedding.relu())], dim=1)
 
     def describe(self, clips: Sequence[Samples]) -> Vectors:
         device = self.mel.window.device

@@ -1,25 +1,22 @@
 """The recordings that files, folders and Kaldi data directories stand for."""
 
 import os
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from talkbase.audio import Recording, recording_id
+from talkbase.devices import Devices
 from talkbase.errors import InputError, TalkoverError
 from talkbase.folders import files_below, is_media
 from talkbase.kaldi import read_wav_scp, recording_of_entry
-from talkover.batch.outputs import short_hash
-
-_LONGEST_ID = 200  # bytes
+from talkover.batch.filenames import folded, safe_id
 
 
 @dataclass(frozen=True)
 class Input:
-    """`path` is None for the output of a command."""
+    """`path` is None for the output of a command, and for several files."""
 
     recording: Recording
     path: Path | None
@@ -42,6 +39,11 @@ def find_inputs(paths: Sequence[Path], allow_pipes: bool, fail: Callable[[Except
     return _told_apart(list(found.values()))
 
 
+def joined(inputs: Sequence[Input], id: str) -> Input:
+    """The inputs as the devices of one recording."""
+    return Input(Devices.join([item.recording for item in inputs], safe_id("_".join(id.split()))), None)
+
+
 def _expand(path: Path, allow_pipes: bool, fail: Callable[[Exception], None]) -> Iterator[Input]:
     if not path.is_dir():
         yield Input(Recording.from_file(path), path)
@@ -52,7 +54,7 @@ def _expand(path: Path, allow_pipes: bool, fail: Callable[[Exception], None]) ->
             except InputError as error:
                 fail(error)
             else:
-                yield Input(recording, None if entry.endswith("|") else Path(entry))
+                yield Input(recording, None if entry.endswith("|") or isinstance(recording, Devices) else Path(entry))
     else:
         files = list(filter(is_media, files_below(path)))
         if not files:
@@ -60,36 +62,24 @@ def _expand(path: Path, allow_pipes: bool, fail: Callable[[Exception], None]) ->
         yield from (Input(Recording.from_file(file), file) for file in files)
 
 
-def _safe(id: str) -> str:
-    """An id that makes a file name, starts no comment, and cannot pass for another's `ID.seglst`."""
-    id = re.sub(r"[/\\\0]|^;|\.(?=seglst$)", "_", id, flags=re.IGNORECASE)
-    head = id.encode()[:_LONGEST_ID].decode(errors="ignore")
-    return id if head == id else f"{head}_{short_hash(id)[:8]}"
-
-
-def _folded(id: str) -> str:
-    """The id as a file system that ignores letter case sees it."""
-    return unicodedata.normalize("NFC", id).casefold()
-
-
 def _told_apart(inputs: list[Input]) -> list[Input]:
     """Ids that would collide get their folder's name in front, or else their file type behind, or else a number."""
-    stems = [_safe(item.recording.id) for item in inputs]
+    stems = [safe_id(item.recording.id) for item in inputs]
     ids = stems
     for longer in (_with_folder, _with_type):
-        uses = Counter(map(_folded, ids))
+        uses = Counter(map(folded, ids))
         ids = [
-            _safe(longer(stem, item.path)) if item.path and uses[_folded(id)] > 1 else id
+            safe_id(longer(stem, item.path)) if item.path and uses[folded(id)] > 1 else id
             for id, stem, item in zip(ids, stems, inputs, strict=True)
         ]
-    taken, wanted = set[str](), set(map(_folded, ids))
+    taken, wanted = set[str](), set(map(folded, ids))
     named = []
     for id, item in zip(ids, inputs, strict=True):
         free, number = id, 1
-        while _folded(free) in taken or (number > 1 and _folded(free) in wanted):
+        while folded(free) in taken or (number > 1 and folded(free) in wanted):
             number += 1
             free = f"{id}_{number}"
-        taken.add(_folded(free))
+        taken.add(folded(free))
         named.append(replace(item, recording=replace(item.recording, id=free)))
     return named
 

@@ -46,6 +46,12 @@ class Output:
         """Whether the file is there, was made under this key, and has not been touched since."""
         return self.path.is_file() and self._recorded()[1:3] == [self.key, _digest(self.path)]
 
+    def withdraw(self) -> None:
+        """Remove the file, if it is our own result for the same audio file and has not been touched since."""
+        if self.path.is_file() and self._recorded()[0:3:2] == [self.origin, _digest(self.path)]:
+            self.path.unlink()
+            self._receipt.unlink()
+
     def write(self, writer: Callable[[Path], None]) -> None:
         """Replace the file by what `writer` writes. Any but our own result for the same audio file is set aside."""
         self._receipt.parent.mkdir(exist_ok=True)

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +11,7 @@ from rich.progress import Progress
 from threadpoolctl import threadpool_limits
 
 from talkbase.errors import InputError
-from talkover.batch.inputs import Input, find_inputs
+from talkover.batch.inputs import Input, find_inputs, joined
 from talkover.batch.tasks import Task
 from talkover.options import Options
 from talkover.pipeline import Pipeline
@@ -29,9 +29,17 @@ class Tally:
 
 
 def run_batch(
-    paths: Sequence[Path], folder: Path, formats: Sequence[str], options: Options, allow_pipes: bool, progress: Progress
+    paths: Sequence[Path],
+    make_task: Callable[[Pipeline], Task],
+    options: Options,
+    progress: Progress,
+    allow_pipes: bool = False,
+    join: str | None = None,
 ) -> Tally:
-    """Write what is missing for each recording. One that fails is logged, and the rest go on."""
+    """Write what is missing for each recording. One that fails is logged, and the rest go on.
+
+    `join` is the id of the one recording that all the files make.
+    """
     tally, lock, stop = Tally(), threading.RLock(), threading.Event()
 
     def fail(error: object) -> None:
@@ -40,12 +48,14 @@ def run_batch(
             tally.failed += 1
 
     inputs = find_inputs(paths, allow_pipes, fail)
+    if join is not None:
+        inputs = [] if tally.failed else [joined(inputs, join)]
     sizes = [item.size or 1 for item in inputs]
     # With no more jobs than this, the largest recording does not keep the others' cores waiting.
     jobs = min(_MOST_JOBS, max(round(sum(sizes) / max(sizes, default=1)), 1))
-    task = Task(Pipeline.of(options, jobs), folder, formats)
-    folder.mkdir(parents=True, exist_ok=True)
-    bar = progress.add_task("Transcribing" if formats else "Diarizing", total=sum(sizes))
+    task = make_task(Pipeline.of(options, jobs))
+    task.folder.mkdir(parents=True, exist_ok=True)
+    bar = progress.add_task(task.doing, total=sum(sizes))
 
     def work(item: Input, size: int) -> None:
         recording, shown = item.recording, [0.0]
@@ -57,13 +67,12 @@ def run_batch(
             progress.advance(bar, share * size)
 
         try:
-            missing = task.missing(recording)
-            if missing:
-                task.complete(recording, missing, advance)
+            written = task.complete(recording, advance)
+            if written:
                 log.info("%s: done", recording.source)
             with lock:
-                tally.written += bool(missing)
-                tally.current += not missing
+                tally.written += written
+                tally.current += not written
         except InputError as error:
             fail(error)
         except CancelledError:
@@ -73,7 +82,7 @@ def run_batch(
         advance(1 - sum(shown))
 
     if inputs:
-        task.pipeline.load(words=bool(formats))
+        task.pipeline.load(task.words)
     pool = ThreadPoolExecutor(task.pipeline.models.compute.jobs)
     try:
         # numpy's products are small here, and its idle threads would spin on cores that the models need.

@@ -1,62 +1,108 @@
-"""What `diarize` and `transcribe` do for one recording of a batch."""
+"""What `diarize`, `separate` and `transcribe` do for one recording of a batch."""
 
+import json
 import os
-from collections.abc import Callable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import ClassVar
 
 from talkbase.audio import Recording
 from talkbase.formats import SUFFIXES, read_transcripts, write_diarization, write_transcript
+from talkover.batch.filenames import on_disk, track_names
 from talkover.batch.outputs import Output, short_hash
-from talkover.pipeline import Advance, Pipeline
+from talkover.hearing import Advance
+from talkover.pipeline import Pipeline
+
+_LIST = ".tracks"  # names the files of a recording's last complete separation
 
 
 @dataclass(frozen=True)
-class Task:
-    """Writes the missing files of a recording in `folder`. With no `formats` it only diarizes."""
-
+class Task(ABC):
     pipeline: Pipeline
     folder: Path
-    formats: Sequence[str] = ()
+    doing: ClassVar[str]
+    words: ClassVar[bool] = False
 
-    def missing(self, recording: Recording) -> dict[str, Output]:
-        """The outputs still to be written, by format."""
+    @abstractmethod
+    def complete(self, recording: Recording, advance: Advance) -> bool:
+        """Write the recording's missing files, and say whether there were any."""
+
+    def _outputs(self, recording: Recording) -> "partial[Output]":
+        """Makes the output at a path."""
         settings = ascii([self._settings, recording.id, recording.digest(), self.pipeline.given_turns(recording)])
-        key = short_hash(settings)
-        outputs = {format: self._output(recording, format, key) for format in self.formats or ["rttm"]}
-        return {format: output for format, output in outputs.items() if not output.is_done()}
-
-    def complete(self, recording: Recording, missing: dict[str, Output], advance: Advance) -> None:
-        if not self.formats:
-            missing["rttm"].write(partial(write_diarization, self.pipeline.diarize(recording, advance)))
-            return
-        scene: Callable = cache(partial(self.pipeline.scene, recording))
-        stored = self._output(recording, "json", next(iter(missing.values())).key)
-        if stored.is_done():
-            (transcript,) = read_transcripts(stored.path).values()
-        else:
-            transcript = self.pipeline.transcribe(recording, advance, scene())
-        for format in sorted(missing, key=lambda format: format != "json"):
-            if format == "html":
-                from talkover.report.page import write_page
-
-                missing[format].write(partial(write_page, transcript, scene().mix))
-            else:
-                missing[format].write(partial(write_transcript, transcript, format=format))
-
-    def _output(self, recording: Recording, format: str, key: str) -> Output:
-        name = recording.id + (SUFFIXES | {"html": ".html"})[format]
-        # The name is UTF-8 on disk under any locale.
-        return Output(self.folder / os.fsdecode(name.encode()), key, short_hash(os.path.realpath(recording.source)))
+        return partial(Output, key=short_hash(settings), origin=short_hash(os.path.realpath(recording.source)))
 
     @cached_property
     def _settings(self) -> list[object]:
         """All but the recording that decides a result."""
-        options, models = self.pipeline.options, self.pipeline.models
+        options, models, gss = self.pipeline.options, self.pipeline.models, self.pipeline.gss
         voices = [(name, Recording.from_file(f).digest()) for name, files in options.voice_files.items() for f in files]
-        words = [models.asr, options.language] if self.formats else []
+        words = (
+            [models.asr, models.nbest, options.asr_weights, options.language] if self.words or gss.stages > 1 else []
+        )
         turns = [models.diarization, models.speaker, options.speaker_bounds, str(options.channels), voices]
-        turns += [str(options.method), self.pipeline.thresholds]
+        turns += [str(options.method), self.pipeline.thresholds, gss]
         return [version("talkover"), *turns, *words]
+
+
+class Diarizing(Task):
+    doing = "Diarizing"
+
+    def complete(self, recording: Recording, advance: Advance) -> bool:
+        output = self._outputs(recording)(self.folder / on_disk(recording.id + SUFFIXES["rttm"]))
+        if output.is_done():
+            return False
+        output.write(partial(write_diarization, self.pipeline.diarize(recording, advance)))
+        return True
+
+
+class Separating(Task):
+    doing = "Separating"
+
+    def complete(self, recording: Recording, advance: Advance) -> bool:
+        folder, at = self.folder / on_disk(recording.id), self._outputs(recording)
+        listing = at(folder / _LIST)
+        if listing.is_done() and all(at(folder / on_disk(n)).is_done() for n in json.loads(listing.path.read_bytes())):
+            return False
+        tracks = self.pipeline.separate(recording, advance)
+        names = track_names(tracks)
+        folder.mkdir(exist_ok=True)
+        for file in {*folder.glob("*.flac")} - {folder / on_disk(name) for name in names}:
+            at(file).withdraw()
+        for name, track in zip(names, tracks.values(), strict=True):
+            at(folder / on_disk(name)).write(track.write)
+        listing.write(lambda path: path.write_text(json.dumps(names), "ascii"))
+        return True
+
+
+@dataclass(frozen=True)
+class Transcribing(Task):
+    formats: Sequence[str]
+    doing = "Transcribing"
+    words = True
+
+    def complete(self, recording: Recording, advance: Advance) -> bool:
+        at, suffixes = self._outputs(recording), SUFFIXES | {"html": ".html"}
+        outputs = {format: at(self.folder / on_disk(recording.id + suffix)) for format, suffix in suffixes.items()}
+        missing = sorted({f for f in self.formats if not outputs[f].is_done()}, key=lambda f: (f != "json", f))
+        if not missing:
+            return False
+        if outputs["json"].is_done():
+            (transcript,), hearing = read_transcripts(outputs["json"].path).values(), None
+        else:
+            transcript, hearing = self.pipeline.hear(recording, advance)
+        for format in missing:
+            if format == "html":
+                from talkover.report.page import write_page
+
+                hearing = hearing or self.pipeline.listen(recording, advance, transcript.turns)
+                outputs[format].write(
+                    partial(write_page, transcript, hearing.scene.mix, tracks=hearing.levelled_tracks)
+                )
+            else:
+                outputs[format].write(partial(write_transcript, transcript, format=format))
+        return True

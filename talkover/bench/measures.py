@@ -84,7 +84,7 @@ class Bench:
         yield Row(f"DER, {test.name}", "%", der, note=note)
 
     def _whisper(self) -> Path:
-        return whisper_folder(Pipeline.of(Options()).models.asr.source)
+        return whisper_folder(Pipeline.of(Options()).models.asr[0].source)
 
 
 def _der(test: TestSet, folder: Path, files: str = "[!.]*") -> tuple[float | None, str]:

@@ -5,13 +5,15 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rich.progress import Progress
 
 from talkbase.errors import TalkoverError
 from talkover.batch.runner import run_batch
+from talkover.batch.tasks import Diarizing, Transcribing
 from talkover.options import Options
 
 # A child's peak memory counts that of the process that started it, so a small one does the starting.
@@ -28,10 +30,11 @@ class Cost(NamedTuple):
     peak_bytes: int
 
 
-def run_warm(files: Sequence[Path], folder: Path, formats: Sequence[str]) -> float:
+def run_warm(files: Sequence[Path], folder: Path, formats: Sequence[str], **options: Any) -> float:
     """The seconds that a batch takes in this process, from reading the files to writing the results."""
     began = time.perf_counter()
-    if run_batch(files, folder, formats, Options(), False, Progress(disable=True)).failed:
+    task = partial(Transcribing, folder=folder, formats=formats) if formats else partial(Diarizing, folder=folder)
+    if run_batch(files, task, Options(**options), Progress(disable=True)).failed:
         raise TalkoverError(f"{files[0].parent}: not every recording could be processed")
     return time.perf_counter() - began
 

@@ -2,13 +2,15 @@
 
 import typer
 
-from talkover.cli import bench, prepare, process, research, score, tune
+from talkover.cli import bench, prepare, process, research, rover, score, tune
 
 app = typer.Typer(
     help="Who said what, and when.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
 app.command()(process.transcribe)
 app.command()(process.diarize)
+app.command()(process.separate)
+app.command()(rover.rover)
 app.add_typer(score.app, name="score")
 app.command()(prepare.prepare)
 app.command(context_settings=research.OVERRIDES)(research.simulate)

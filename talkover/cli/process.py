@@ -1,6 +1,7 @@
-"""`talkover transcribe` and `talkover diarize`."""
+"""`talkover transcribe`, `diarize` and `separate`."""
 
 import logging
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,10 +23,17 @@ MinSpeakers = Annotated[int | None, _option("Speakers", "At least this many.")]
 MaxSpeakers = Annotated[int | None, _option("Speakers", "At most this many.")]
 Voice = Annotated[list[str] | None, _option("Speakers", "Label FILE's voice NAME. Repeatable.", metavar="NAME=FILE")]
 Rttm = Annotated[Path | None, _option("Speakers", "Use these turns and their speakers' names.")]
-ChannelUse = Annotated[Channels, _option("Input", "Mix the channels, or take each as one party's.")]
+ChannelUse = Annotated[Channels, _option("Input", "Mix the channels, or take them as parties or as an array.")]
+Join = Annotated[str | None, _option("Input", "Take all files as the devices of one recording.", metavar="ID")]
+Gss = Annotated[list[str] | None, _option("Models", "A setting of the separation. Repeatable.", metavar="KEY=VALUE")]
+AsrWeights = Annotated[str, _option("Models", "Each recognizer's weight in the vote, with commas.", metavar="LIST")]
+Nbest = Annotated[int, _option("Models", "Search for this many readings, which all vote.")]
+Formats = Annotated[
+    str, typer.Option(help="With commas, from json, txt, html, rttm, stm, ctm, srt, vtt, seglst, textgrid.")
+]
 AllowPipes = Annotated[bool, _option("Input", "Run the commands in a wav.scp.", "--allow-pipes")]
 Language = Annotated[str | None, _option("Input", "A code such as en or de. Detected by default.")]
-AsrModel = Annotated[str | None, _option("Models", "A Whisper size, hub name or folder.")]
+AsrModel = Annotated[list[str] | None, _option("Models", "A Whisper size, hub name or folder. Several vote.")]
 DiarizationModel = Annotated[str | None, _option("Models", "fast, a checkpoint, or the default's hub name or folder.")]
 SpeakerModel = Annotated[str | None, _option("Models", "ge2e (the default), campplus, or a file or folder.")]
 Method = Annotated[Methods, _option("Models", "Link windows, run the model on the whole, or only cluster.")]
@@ -38,18 +46,20 @@ def transcribe(
     context: typer.Context,
     audio: Audio,
     output: Folder,
-    formats: Annotated[
-        str, typer.Option(help="With commas, from json, txt, html, rttm, stm, ctm, srt, vtt, seglst, textgrid.")
-    ] = "json,txt,html",
+    formats: Formats = "json,txt,html",
     speakers: Speakers = None,
     min_speakers: MinSpeakers = None,
     max_speakers: MaxSpeakers = None,
     voice: Voice = None,
     rttm: Rttm = None,
     channels: ChannelUse = Channels.AUTO,
+    join: Join = None,
     allow_pipes: AllowPipes = False,
+    gss: Gss = None,
     language: Language = None,
     asr_model: AsrModel = None,
+    asr_weights: AsrWeights = "",
+    nbest: Nbest = 1,
     diarization_model: DiarizationModel = None,
     speaker_model: SpeakerModel = None,
     method: Method = Methods.LINKED,
@@ -58,13 +68,12 @@ def transcribe(
     threads: Threads = None,
 ) -> None:
     """Who said what: a transcript and a page that plays it, for each recording."""
-    from talkbase.formats import SUFFIXES
-
     with reported():
-        chosen, known = formats.lower().replace(",", " ").split(), [*SUFFIXES, "html"]
-        if not chosen or not set(chosen) <= set(known):
-            raise OptionError(f"--formats takes a list from {', '.join(known)}, not {formats!r}")
-        _run(audio, output, chosen, shared_options(context), allow_pipes)
+        chosen, options = chosen_formats(formats, "html"), shared_options(context)
+
+        from talkover.batch.tasks import Transcribing
+
+        _run(audio, partial(Transcribing, folder=output, formats=chosen), options, allow_pipes, join)
 
 
 def diarize(
@@ -77,7 +86,9 @@ def diarize(
     voice: Voice = None,
     rttm: Rttm = None,
     channels: ChannelUse = Channels.AUTO,
+    join: Join = None,
     allow_pipes: AllowPipes = False,
+    gss: Gss = None,
     diarization_model: DiarizationModel = None,
     speaker_model: SpeakerModel = None,
     method: Method = Methods.LINKED,
@@ -87,7 +98,57 @@ def diarize(
 ) -> None:
     """Who spoke when: an RTTM file for each recording."""
     with reported():
-        _run(audio, output, [], shared_options(context), allow_pipes)
+        options = shared_options(context)
+
+        from talkover.batch.tasks import Diarizing
+
+        _run(audio, partial(Diarizing, folder=output), options, allow_pipes, join)
+
+
+def separate(
+    context: typer.Context,
+    audio: Audio,
+    output: Folder,
+    speakers: Speakers = None,
+    min_speakers: MinSpeakers = None,
+    max_speakers: MaxSpeakers = None,
+    voice: Voice = None,
+    rttm: Rttm = None,
+    channels: ChannelUse = Channels.AUTO,
+    join: Join = None,
+    allow_pipes: AllowPipes = False,
+    gss: Gss = None,
+    language: Language = None,
+    asr_model: AsrModel = None,
+    diarization_model: DiarizationModel = None,
+    speaker_model: SpeakerModel = None,
+    thresholds: Thresholds = None,
+    device: Device = "auto",
+    threads: Threads = None,
+) -> None:
+    """Each talker alone, from a microphone array: a folder of FLAC files for each recording."""
+    with reported():
+        options = shared_options(context)
+
+        from talkover.batch.tasks import Separating
+
+        _run(audio, partial(Separating, folder=output), options, allow_pipes, join)
+
+
+def chosen_formats(text: str, *more: str) -> list[str]:
+    from talkbase.formats import SUFFIXES
+
+    chosen, known = text.lower().replace(",", " ").split(), [*SUFFIXES, *more]
+    if not chosen or not set(chosen) <= set(known):
+        raise OptionError(f"--formats takes a list from {', '.join(known)}, not {text!r}")
+    return chosen
+
+
+def numbers(text: str) -> list[float]:
+    try:
+        return [float(part) for part in text.replace(",", " ").split()]
+    except ValueError:
+        raise OptionError(f"expected numbers parted by commas, not {text!r}") from None
 
 
 def shared_options(context: typer.Context) -> Options:
@@ -100,16 +161,21 @@ def shared_options(context: typer.Context) -> Options:
         path = Path(voice.partition("=")[2]).expanduser()
         voices.setdefault(name.decode("utf-8", "replace").strip(), []).append(str(path))
     shared = {name: value for name, value in context.params.items() if name in Options.__dataclass_fields__}
+    settings = (setting.partition("=") for setting in shared.get("gss") or ())
+    shared["gss"] = {key.strip().lower().replace("-", "_"): value.strip().lower() for key, _, value in settings}
+    shared["asr_weights"] = numbers(shared.get("asr_weights", ""))
     return Options(voices=voices, **shared)
 
 
-def _run(audio: list[Path], folder: Path, formats: list[str], options: Options, allow_pipes: bool) -> None:
+def _run(audio: list[Path], task: "partial[Any]", options: Options, allow_pipes: bool, join: str | None) -> None:
     from talkover.batch.runner import run_batch
     from talkover.cli.progress import progress_bar
 
+    if join is not None and not join.strip():
+        raise OptionError("--join needs an id for the recording")
     with progress_bar() as progress:
-        tally = run_batch(audio, folder, formats, options, allow_pipes, progress)
+        tally = run_batch(audio, task, options, progress, allow_pipes, join)
         summary = f"{tally.written} done, {tally.current} up to date, {tally.failed} failed"
-        logging.getLogger(__name__).info("%s: %s", folder, summary)
+        logging.getLogger(__name__).info("%s: %s", task.keywords["folder"], summary)
     if tally.failed:
         raise typer.Exit(1)

@@ -118,7 +118,7 @@ def test_conversations_follow_real_statistics(corpora, references):
 
 def test_an_array_hears_each_talker_with_delays_that_fit_its_size(simulator):
     made = simulator(rooms={"microphones": 4, "radius": 0.2, "rt60": 0.2, "count": 1}, **QUIET)
-    mixture, responses = made.recording(rng()), made.studio.building.enter(rng())
+    mixture, responses = made.recording(rng()), made.studio.building.enter(rng()).seats
     assert len(mixture.samples) == 4
     np.testing.assert_allclose(mixture.samples, sum(mixture.heard.values()), atol=1e-6)
     arrivals = (np.abs(responses) > 0.3 * np.abs(responses).max(axis=2, keepdims=True)).argmax(axis=2)

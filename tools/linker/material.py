@@ -66,7 +66,7 @@ class Material:
         for _ in range(8):
             sound = self.studio.noises.event(rng, seconds=rng.uniform(2, 4))[None]
             if rng.random() < 0.3:
-                sound = acoustics.reverberate(sound[0], self.studio.building.enter(rng)[0])[:, : sound.shape[1]]
+                sound = acoustics.reverberate(sound[0], self.studio.building.enter(rng).seats[0])[:, : sound.shape[1]]
             sound *= LEVEL / (sound.std() + 1e-9)
             hiss.add(sound, LEVEL**2, rng)
             parts.append(lines.transmit(sound[0], "mulaw") if rng.random() < 0.3 else sound[0])

@@ -16,7 +16,7 @@ class Heard(NamedTuple):
     """
 
     words: list[list[Word]]
-    language: str
+    language: str | None
 
 
 def continues_number(before: str, text: str) -> bool:
@@ -32,7 +32,7 @@ class Recognizer(ABC):
     """The seconds of audio that it takes at once."""
 
     languages: Sequence[str]
-    """The codes of the languages that it knows."""
+    """The codes of the languages that it knows; none where the model does not say."""
 
     @abstractmethod
     def recognize(self, clips: Sequence[Samples], language: str | None) -> Heard:

@@ -16,6 +16,7 @@ from talklab.features import FRAME_RATE, MelPower
 from tsasr.models.recognizer import Heard, Recognizer, mean_confidence
 from tsasr.models.whisper_files import whisper_folder
 from tsasr.models.whisper_words import before_loop, timed_words
+from tsasr.nbest import with_alternatives
 
 _STATES_PER_SECOND = 50
 _LONGEST_TEXT = 448  # tokens, the decoder's limit
@@ -29,7 +30,8 @@ _NO_SPEECH = 0.6  # above this chance of no speech, words that are less sure tha
 class Whisper(Recognizer):
     window = 30.0
 
-    def __init__(self, source: str, compute: Compute) -> None:
+    def __init__(self, source: str, compute: Compute, nbest: int = 1) -> None:
+        self._nbest = nbest
         folder = whisper_folder(source)
         try:
             self._model = ctranslate2.models.Whisper(
@@ -84,12 +86,14 @@ class Whisper(Recognizer):
         results = self._model.generate(
             encoded,
             [[*prompt, self._token("notimestamps")]] * len(clips),
-            beam_size=1,
+            beam_size=self._nbest,
+            num_hypotheses=self._nbest,
+            return_scores=self._nbest > 1,
             # CTranslate2 generates at most half of `max_length`.
             max_length=min(_LONGEST_TEXT, 2 * to_samples(max(seconds) + 1, _TOKENS_PER_SECOND)),
             return_no_speech_prob=True,
         )
-        texts = [before_loop([t for t in result.sequences_ids[0] if t < self._text_end]) for result in results]
+        texts = [self._text(result.sequences_ids[0]) for result in results]
         frames = [max(to_samples(duration, FRAME_RATE), 2) for duration in seconds]
         alignments = self._model.align(encoded, prompt, texts, frames)
         heard = [self._words(*pair, language) for pair in zip(texts, alignments, strict=True)]
@@ -97,7 +101,15 @@ class Whisper(Recognizer):
             doubted = result.no_speech_prob > _NO_SPEECH and mean_confidence(words) < _NO_SPEECH
             if doubted or not clip.any():
                 words.clear()
+            if self._nbest > 1:
+                readings = self._tokenizer.decode_batch(list(map(self._text, result.sequences_ids)))
+                # A score is the log probability over the number of tokens.
+                scores = np.multiply(result.scores, len(result.sequences_ids[0])).tolist()
+                words[:] = with_alternatives(words, readings, scores)
         return Heard(heard, language)
+
+    def _text(self, tokens: Sequence[int]) -> Sequence[int]:
+        return before_loop([token for token in tokens if token < self._text_end])
 
     def _words(
         self, tokens: Sequence[int], alignment: "ctranslate2._ext.WhisperAlignmentResult", language: str

@@ -47,7 +47,7 @@ class Trials:
             clips += list(chosen)
             speakers += [reader.name] * len(chosen)
         building, noises = Building(_ROOMS, _SEATS, _SEED, storage.dump), Noises(Noise(snr=(20, 20)), None)
-        rooms = [acoustics.reverberate(clip, building.enter(rng)[0])[:, :_CLIP] for clip in clips]
+        rooms = [acoustics.reverberate(clip, building.enter(rng).seats[0])[:, :_CLIP] for clip in clips]
         for clip in rooms:
             noises.add(clip, LEVEL**2, rng)
         narrow = [lines.transmit(clip, "band") for clip in clips]

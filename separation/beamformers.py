@@ -1,0 +1,49 @@
+"""Beamformers from the (..., D, D) covariances of a target and of all else.
+
+Each gives (..., D, D) filters: column r keeps the target in phase with what channel r hears of it.
+"""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from separation.hermitian import trace
+
+_TINY = 1e-100
+
+
+def mvdr(target: Tensor, noise: Tensor) -> Tensor:
+    """Souden and others (2010): W = N^-1 T / tr(N^-1 T)."""
+    ratio = torch.linalg.solve(noise, target)
+    return ratio / (trace(ratio) + _TINY)
+
+
+def gev(target: Tensor, noise: Tensor) -> Tensor:
+    """Warsitz and Haeb-Umbach (2007): the w that maximizes w^H T w / w^H N w.
+
+    Its scale and phase are free. With w^H N w = 1, the target's transfer function is N w, which settles them.
+    """
+    factor = torch.linalg.cholesky(noise)
+    half = torch.linalg.solve_triangular(factor, target, upper=False)
+    principal = torch.linalg.eigh(torch.linalg.solve_triangular(factor, half.mH, upper=False)).eigenvectors[..., -1:]
+    return torch.linalg.solve_triangular(factor.mH, principal, upper=True) @ (factor @ principal).mH
+
+
+def none(target: Tensor, noise: Tensor) -> Tensor:
+    """The reference channel as it is."""
+    return torch.eye(target.shape[-1], dtype=target.dtype, device=target.device).expand_as(target)
+
+
+BEAMFORMERS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {"mvdr": mvdr, "gev": gev, "none": none}
+
+
+def output_power(filters: Tensor, covariance: Tensor) -> Tensor:
+    """w^H C w for each column: (..., D)."""
+    return (filters.conj() * (covariance @ filters)).real.sum(-2)
+
+
+def normalized(filters: Tensor, noise: Tensor) -> Tensor:
+    """Blind analytic normalization: each column times sqrt(w^H N N w / D) / (w^H N w)."""
+    gains = torch.linalg.vector_norm(noise @ filters, dim=-2) / (output_power(filters, noise) + _TINY)
+    return filters * gains[..., None, :] / filters.shape[-1] ** 0.5

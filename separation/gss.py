@@ -1,0 +1,127 @@
+"""From an array's channels and the turns to a track for each talker.
+
+The mixture model is fitted once for a block, and serves all its utterances. Each of those has a beamformer of its own.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from separation import stft
+from separation.beamformers import BEAMFORMERS, normalized, output_power
+from separation.blocks import Block, even_parts, widened
+from separation.cacgmm import Mixture, guidance
+from separation.hermitian import loaded, unpack
+from separation.settings import Gss
+from separation.timetable import Timetable
+from talkbase.signal import Spool, runs
+from talkbase.turns import Turn
+from talklab.compute import Compute
+
+_CONTEXT = 4.0  # seconds on each side of a block
+_GUIDE_MARGIN, _MARGIN = 0.05, 0.1  # seconds round a turn in which its speaker may be heard, and is kept
+_UTTERANCE = 5.0  # seconds; a longer turn has several beamformers, which follow a talker who moves
+_BORROWED = 0.25  # seconds' worth of the block's mean covariances that steady a short utterance's
+_DOUBT = 0.1  # the prior, in the final masks, that someone talks outside their turns
+_LOADING = 1e-5
+_CLEARER = 2.0  # the factor in SNR for which a talker's reference channel is changed
+
+
+class Utterance(NamedTuple):
+    talker: int
+    """Among the classes of the block."""
+    frames: slice
+    """Of the block."""
+
+
+class Beams(NamedTuple):
+    """What a band of frequencies gives for the U utterances of a block."""
+
+    filters: Tensor
+    """(F, U, D, reference)."""
+    powers: Tensor
+    """(3, U, reference): of the target at the microphone, of the target in the output, and of the rest there."""
+    masks: Tensor
+    """(F, K, T)."""
+
+
+@dataclass(frozen=True)
+class Separator:
+    """`reference` is the channel that tracks are in phase with, if the user chose one."""
+
+    settings: Gss
+    compute: Compute
+    reference: int | None = None
+
+    @torch.inference_mode()
+    def separate(
+        self,
+        array: Spool,
+        turns: Sequence[Turn],
+        guide: Sequence[Turn] | None = None,
+        advance: Callable[[float], None] = lambda share: None,
+    ) -> dict[str, Spool]:
+        """Each speaker's track, which is silent outside their turns. `guide` may say more exactly when they talk."""
+        kept, guiding = Timetable.of(turns, _MARGIN), Timetable.of(guide or turns, _GUIDE_MARGIN)
+        tracks = {speaker: Spool.silence(1, array.length) for speaker in dict.fromkeys(kept.speakers)}
+        references: dict[str, int] = {}
+        everything = range(stft.frame_count(array))
+        for core in even_parts(everything, stft.frames_in(self.settings.block)):
+            frames, wanted = widened(core, stft.frames_in(_CONTEXT), everything), kept.during(core)
+            block = Block.read(array, frames, self.compute.device) if wanted else None
+            if block and len(block.working):
+                active = kept.during(frames) | guiding.during(frames)
+                speakers, offset = list(active), core.start - frames.start
+                utterances = [
+                    Utterance(speakers.index(speaker), slice(part.start, part.stop))
+                    for speaker, talking in wanted.items()
+                    for first, last in runs(talking) + offset
+                    for part in even_parts(range(first, last), stft.frames_in(_UTTERANCE))
+                ]
+                beams = self._beams(block, guidance(list(active.values()), block.sounding), utterances)
+                for speaker in wanted:
+                    own = {i: u for i, u in enumerate(utterances) if speakers[u.talker] == speaker}
+                    heard, passed, leaked = beams.powers[:, list(own)].sum(1).cpu().numpy() + 1e-100
+                    column = self._reference(block.working.tolist(), passed / leaked, references.get(speaker))
+                    references[speaker] = int(block.working[column])
+                    for index, utterance in own.items():
+                        filters = beams.filters[:, index, :, column] * (heard[column] / passed[column]) ** 0.5
+                        spectra = filters.conj()[:, None] @ block.spectra[..., utterance.frames][:, block.working]
+                        spectra *= beams.masks[:, None, *utterance].clamp(min=self.settings.mask_floor)
+                        stft.synthesize(spectra, frames.start + utterance.frames.start, tracks[speaker])
+            advance(len(core) / len(everything))
+        return tracks
+
+    def _beams(self, block: Block, activity: Tensor, utterances: Sequence[Utterance]) -> Beams:
+        bands = block.map(partial(self._band, activity, utterances), len(block.working) ** 2 / 3, self.compute)
+        filters, powers, masks = zip(*bands, strict=True)
+        return Beams(torch.cat(filters), torch.stack(powers).sum(0), torch.cat(masks))
+
+    def _band(self, activity: Tensor, utterances: Sequence[Utterance], band: slice, spectra: Tensor) -> Beams:
+        mixture = Mixture.fit(spectra, activity, self.settings.em_iterations)
+        masks = mixture.masks(activity.clamp(min=_DOUBT))
+        energies, sums = masks * mixture.powers, []
+        usual = energies @ mixture.directions.mT * (stft.frames_in(_BORROWED) / activity.sum(1, keepdim=True).clamp(1))
+        for talker, frames in utterances:
+            own = energies[:, talker, frames]
+            weights = torch.stack([own, mixture.powers[:, 0, frames] - own], dim=1)
+            borrowed = torch.stack([usual[:, talker], usual.sum(1) - usual[:, talker]], dim=1)
+            sums.append(torch.baddbmm(borrowed, weights, mixture.directions[..., frames].mT))
+        target, rest = unpack(torch.stack(sums, dim=1)).unbind(2)
+        rest = loaded(rest + _LOADING * target, _LOADING)
+        filters = BEAMFORMERS[self.settings.beamformer](target, rest)
+        if self.settings.normalize and self.settings.beamformer != "none":
+            filters = normalized(filters, rest)
+        powers = [target.diagonal(dim1=-2, dim2=-1).real, output_power(filters, target), output_power(filters, rest)]
+        return Beams(filters.to(spectra.dtype), torch.stack(powers).sum(1), masks)
+
+    def _reference(self, working: list[int], ratios: np.ndarray, before: int | None) -> int:
+        """Its place among the `working` channels. A change would be heard, so it must be worth it."""
+        if self.reference in working:
+            return working.index(self.reference)
+        return int((ratios * np.where(np.equal(working, before), _CLEARER, 1)).argmax())
