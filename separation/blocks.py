@@ -45,7 +45,7 @@ class Block:
     @classmethod
     def read(cls, spool: Spool, frames: range, device: torch.device) -> "Block":
         spectra = stft.analyse(spool, frames, device)
-        levels = sum(power(band).sum(0) for band in spectra.split(16))
+        levels = torch.stack([power(band).sum(0) for band in spectra.split(16)]).sum(0)
         sounding = levels > _SILENT * levels.mean()
         if not sounding.all():
             spectra *= sounding

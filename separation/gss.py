@@ -124,4 +124,4 @@ class Separator:
         """Its place among the `working` channels. A change would be heard, so it must be worth it."""
         if self.reference in working:
             return working.index(self.reference)
-        return int((ratios * np.where(np.equal(working, before), _CLEARER, 1)).argmax())
+        return int((ratios * [_CLEARER if channel == before else 1 for channel in working]).argmax())

@@ -25,7 +25,7 @@ class Timetable:
     def during(self, frames: range) -> dict[str, NDArray[np.bool_]]:
         """Those who talk in these frames, and in which of them."""
         active: dict[str, NDArray[np.bool_]] = {}
-        for turn in np.flatnonzero((self.spans[:, 0] < frames.stop) & (self.spans[:, 1] > frames.start)):
+        for turn in np.flatnonzero((self.spans[:, 0] < frames.stop) & (self.spans[:, 1] > frames.start)).tolist():
             first, last = (self.spans[turn] - frames.start).clip(min=0)
             active.setdefault(self.speakers[turn], np.zeros(len(frames), bool))[first:last] = True
         return active

@@ -47,7 +47,7 @@ class Array:
 
     def levelled(self, track: Signal) -> Signal:
         """At about the level of `mix`. All tracks get one gain, so that a leak stays weaker than its source."""
-        return replace(track, weights=np.linalg.norm(self.mix.weights, keepdims=True))
+        return replace(track, weights=np.linalg.norm(self.mix.weights, axis=0, keepdims=True))
 
 
 def spoken_parts(turns: Sequence[Turn], segments: Sequence[Segment]) -> list[Turn]:

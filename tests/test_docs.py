@@ -34,6 +34,12 @@ def test_python_examples(page, capsys):
     assert "Saturday" in capsys.readouterr().out
 
 
+def test_the_example_of_tracks(capsys):
+    (block,) = blocks("docs/arrays.md", "python")
+    exec(block, {})
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == ["speaker1", "speaker2"]
+
+
 def test_links_lead_somewhere():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         for file, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):

@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import subprocess
@@ -8,6 +9,7 @@ import pytest
 import soundfile
 
 import talkover
+from talkbase.formats import read_transcripts
 from talkbase.kaldi import DataDirectory
 
 EGS = Path(__file__).parents[1] / "egs"
@@ -85,7 +87,12 @@ def test_the_callhome_demo_runs_every_stage_and_resumes(run, work):
 
 @pytest.mark.parametrize(
     ("recipe", "where"),
-    [("callhome", "LDC2001S97"), ("ami", "groups.inf.ed.ac.uk"), ("mini_librispeech", "openslr.org")],
+    [
+        ("callhome", "LDC2001S97"),
+        ("ami", "groups.inf.ed.ac.uk"),
+        ("mini_librispeech", "openslr.org"),
+        ("chime6", "openslr.org/150"),
+    ],
 )
 def test_a_missing_corpus_is_named_with_where_to_get_it(run, recipe, where):
     assert where in run(recipe, status=1)
@@ -139,3 +146,40 @@ def test_a_fine_tuned_speaker_encoder_loads_in_the_product(run, work, readers, t
         "speaker1",
         "speaker2",
     )
+
+
+def ablation(work):
+    rows = re.findall(r"^\| ([^|]+) \| ([^|]+) \| ([\d.]+) \|", (work / "exp/results.md").read_text(), re.MULTILINE)
+    assert len(rows) == 9
+    return {front: float(cpwer) for front, recognizer, cpwer in rows if "wav2vec2" not in recognizer}
+
+
+def test_chime6(run, work, tmp_path, corpora, load):
+    audio, texts = tmp_path / "CHiME6/audio/dev", tmp_path / "CHiME6/transcriptions/dev"
+    audio.mkdir(parents=True)
+    texts.mkdir(parents=True)
+    for index, channel in enumerate(load(corpora / "rooms/room1.flac")[:, : 74 * 1600]):
+        soundfile.write(audio / f"S02_U0{1 + index // 3}.CH{1 + index % 3}.wav", channel, 16000)
+    said = [
+        {
+            "speaker": f"P0{index}",
+            "start_time": f"0:00:{s.start:05.2f}",
+            "end_time": f"0:00:{s.end:05.2f}",
+            "words": s.text,
+        }
+        | {"session_id": "S02"}
+        for index, s in enumerate(read_transcripts(corpora / "rooms/ref.stm")["room1"].segments[:2])
+    ]
+    (texts / "S02.json").write_text(json.dumps(said))
+    run("chime6", "--corpus", "CHiME6", "--sets", "dev", "--turns", "reference")
+    errors = ablation(work)
+    assert max(errors["GSS"], errors["two-stage GSS"], errors["ROVER"]) < errors["one channel"]
+
+
+def test_simulated_array(run, work, corpora):
+    options = ["--corpus", corpora / "librispeech/test", "--scenes", "moving:noisy", "--count", "1", "--turns", "loose"]
+    brief = "simulation.speakers=2 simulation.seconds=1 simulation.rooms.rt60=0.2"
+    run("simulated_array", *options, "--overrides", brief, "--stop_stage", "2")
+    run("simulated_array", *options, "--stage", "6")
+    scores = {file.name: json.loads(file.read_bytes())["sdr"] for file in work.glob("exp/ablation/*/loose/*.sdr.json")}
+    assert scores["gss.sdr.json"] > scores["one_channel.sdr.json"] + 2

@@ -87,7 +87,7 @@ def _passages(systems: Sequence[Sequence[Word]]) -> Iterator[list[list[Word]]]:
 
 
 def _streams(segments: Sequence[Segment]) -> dict[str, list[Word]]:
-    streams = defaultdict(list)
+    streams = defaultdict[str, list[Word]](list)
     for segment in segments:
         streams[segment.speaker] += segment.words or spread(segment.text.split(), segment.start, segment.end)
     return streams

@@ -52,7 +52,7 @@ class Output:
             self.path.unlink()
             self._receipt.unlink()
 
-    def write(self, writer: Callable[[Path], None]) -> None:
+    def write(self, writer: Callable[[Path], object]) -> None:
         """Replace the file by what `writer` writes. Any but our own result for the same audio file is set aside."""
         self._receipt.parent.mkdir(exist_ok=True)
         with TemporaryDirectory(dir=self._receipt.parent) as scratch:
