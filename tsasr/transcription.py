@@ -41,9 +41,11 @@ class Transcriber:
     ) -> tuple[list[Segment], str | None]:
         """The segments in each signal's turns, and their language. Nothing outside the turns is decoded.
 
-        The sides share windows in time order, so that an answer is heard after its question.
+        The sides share windows in time order, so that an answer is heard after its question. Tracks follow one
+        another instead, since overlap would break up their sentences.
         """
-        waiting = sorted(part for side, signal in enumerate(sides) for part in _stretches(turns[side], side, signal))
+        waiting = [part for side, signal in enumerate(sides) for part in _stretches(turns[side], side, signal)]
+        waiting = waiting if self.separated else sorted(waiting)
         total = sum(stretch.duration for stretch in waiting)
         words: list[list[Word]] = [[] for _ in sides]
         for attempt in range(1 + _RETRIES):

@@ -33,6 +33,8 @@ class SpeakerEncoder(ABC):
     dimension: int
     voice = slice(None)
     """The part of a description that is meant to stay the same from one recording to another."""
+    setting = slice(0)
+    """The part that tells mostly of the microphone and the seat."""
 
     @abstractmethod
     def describe(self, clips: Sequence[Samples]) -> Vectors:

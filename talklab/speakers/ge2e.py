@@ -22,14 +22,14 @@ _SCALE = 3.0  # gives the embedding's values about the spread of the others
 
 
 class Ge2e(nn.Module, SpeakerEncoder):
-    """Describes a clip by each layer's mean output, which tell of the microphone and seat too, and an embedding.
+    """Describes a clip by two mean spectra, each layer's mean output, and an embedding.
 
     It hears each band's power, which the original network was trained on, and its logarithm, which shows weak bands.
     """
 
     name = "ge2e"
     dimension = 2 * BANDS + 4 * _WIDTH
-    voice = slice(-_WIDTH, None)
+    voice, setting = slice(-_WIDTH, None), slice(2 * BANDS)
 
     def __init__(self) -> None:
         super().__init__()

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
+from eend.catalog import FAST
 from talkbase.audio import Recording
 from talkbase.formats import read_diarizations, read_transcripts, read_uem
 from talkbase.scoring.der import score_diarization
 from talkbase.scoring.wer import score_transcripts
-from talkover.bench.sets import TestSet, long_set, standard_sets
+from talkover.bench.sets import TestSet, long_array, long_set, standard_sets
 from talkover.bench.systems import run_cold, run_peer, run_warm
 from talkover.options import Options
 from talkover.pipeline import Pipeline
@@ -47,6 +48,9 @@ class Bench:
                 run_peer(self.peer, test.files, theirs, self._whisper() if words else None)
             der, note = _der(test, ours)
             yield Row(f"DER, {test.name}", "%", der, _der(test, theirs, "*.rttm")[0] if with_peer else None, note)
+            run_warm(test.files, self.scratch / f"fast-{index}", [], diarization_model=FAST)
+            der, note = _der(test, self.scratch / f"fast-{index}")
+            yield Row(f"DER, {test.name}, {FAST}", "%", der, note=note)
             if words:
                 cpwer, note = _cpwer(test, ours)
                 yield Row(
@@ -57,17 +61,16 @@ class Bench:
         files = next(standard_sets(self.corpora, self.scratch)).files
         audio = sum(Recording.from_file(file).load().duration for file in files)
         peer = run_peer(self.peer, files, self.scratch / "timed-peer", self._whisper()) if self.peer else {}
-        for command, formats, parts in (
-            ("diarize", (), ["diarize"]),
-            ("transcribe", _DEFAULT_FORMATS, ["diarize", "recognize"]),
+        for name, formats, parts, model in (
+            ("diarize", (), ["diarize"], None),
+            (f"diarize with {FAST}", (), ["diarize"], FAST),
+            ("transcribe", _DEFAULT_FORMATS, ["diarize", "recognize"], None),
         ):
-            run_warm(files, self.scratch / f"warm-up-{command}", formats)
-            ours = run_warm(files, self.scratch / f"timed-{command}", formats)
+            run_warm(files, self.scratch / f"warm-up {name}", formats, diarization_model=model)
+            ours = run_warm(files, self.scratch / f"timed {name}", formats, diarization_model=model)
             theirs = sum(peer[part] for part in parts) if peer else None
             note = f"{theirs / ours:.1f} times the peer's" if theirs else ""
-            yield Row(
-                f"{command} speed, warm, calls/mono", "x real time", audio / ours, theirs and audio / theirs, note
-            )
+            yield Row(f"{name} speed, warm, calls/mono", "x real time", audio / ours, theirs and audio / theirs, note)
         yield Row("start-up: import torch, for scale", "s", run_cold("-c", "import torch").seconds)
         yield Row("start-up: talkover --help", "s", run_cold("-m", "talkover", "--help").seconds)
         length = Recording.from_file(files[0]).load().duration
@@ -82,6 +85,25 @@ class Bench:
         yield Row(f"peak memory, diarizing {test.name}", "GB", cost.peak_bytes / 1e9, note=f"in {cost.seconds:.0f} s")
         der, note = _der(test, folder)
         yield Row(f"DER, {test.name}", "%", der, note=note)
+
+    def arrays(self) -> Iterator[Row]:
+        test = TestSet("rooms (simulated)", self.corpora / "rooms", self.corpora / "rooms")
+        audio = sum(Recording.from_file(file).load().duration for file in test.files)
+        Pipeline.of(Options(), jobs=len(test.files)).load(words=True)
+        for name, rttm in (("reference turns", test.references / "ref.rttm"), ("blind", None)):
+            seconds = run_warm(test.files, self.scratch / name, _DEFAULT_FORMATS, rttm=rttm)
+            yield Row(f"transcribe speed, {test.name}, {name}", "x real time", audio / seconds)
+            if find_spec("meeteval"):
+                cpwer, note = _cpwer(test, self.scratch / name)
+                yield Row(f"cpWER, {test.name}, {name}", "%", cpwer, note=note)
+        der, note = _der(test, self.scratch / "blind", "*.json")
+        yield Row(f"DER, {test.name}, blind", "%", der, note=note)
+
+    def array_memory(self, hours: float) -> Iterator[Row]:
+        file = long_array(self.corpora, self.scratch / "sets", hours)
+        cost = run_cold("-m", "talkover", "separate", file, "-o", self.scratch / "long-tracks")
+        note = f"in {cost.seconds:.0f} s"
+        yield Row(f"peak memory, separating {hours:g} h of 8 channels, blind", "GB", cost.peak_bytes / 1e9, note=note)
 
     def _whisper(self) -> Path:
         return whisper_folder(Pipeline.of(Options()).models.asr[0].source)

@@ -1,8 +1,10 @@
 """The sets of recordings to measure on."""
 
+import math
 import wave
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -67,6 +69,16 @@ def long_set(corpora: Path, scratch: Path, hours: float) -> TestSet:
     return TestSet(f"{hours:g} hours among 4 (simulated)", folder, folder)
 
 
+def long_array(corpora: Path, scratch: Path, hours: float) -> Path:
+    """One scene over and over, with two more channels made from its first two by delay and noise."""
+    scene, rng = Recording.from_file(min((corpora / "rooms").glob("*.flac"))).load(), np.random.default_rng(2)
+    samples = scene.read(0, scene.duration)
+    more = np.roll(samples[:2], 3, axis=1) + rng.normal(0, 0.1 * samples.std(), samples[:2].shape).astype(np.float32)
+    path = _folder(scratch / "array") / "long.wav"
+    _write_wav(path, repeat(np.concatenate([samples, more])[:8], math.ceil(hours * 3600 / scene.duration)), 8)
+    return path
+
+
 def unseen_readers(corpora: Path, cache: Path) -> list[Reader]:
     """Those whom nothing shipped was trained on: `librispeech/test`, and the highest numbers in `voices`."""
     test, voices = (librispeech.prepare([corpora / folder])[""] for folder in ("librispeech/test", "voices"))
@@ -107,8 +119,8 @@ def _write_talk(path: Path, talks: Iterable[Mixture]) -> Diarization:
     return Diarization(path.stem, tuple(turns))
 
 
-def _write_wav(path: Path, blocks: Iterable[Samples]) -> None:
+def _write_wav(path: Path, blocks: Iterable[Samples], channels: int = 1) -> None:
     with wave.open(str(path), "wb") as file:
-        file.setparams((1, 2, RATE, 0, "NONE", ""))
+        file.setparams((channels, 2, RATE, 0, "NONE", ""))
         for block in blocks:
-            file.writeframes(np.round(block.clip(-1, 1) * 32767).astype("<i2").tobytes())
+            file.writeframes(np.round(block.T.clip(-1, 1) * 32767).astype("<i2").tobytes())

@@ -12,7 +12,7 @@ import typer
 from talkbase.errors import OptionError
 from talkover.cli.failure import reported
 
-_PARTS = ("accuracy", "speed", "memory")
+_PARTS = ("accuracy", "speed", "memory", "arrays", "array-memory")
 _PROTOCOL = """\
 Default settings, speaker count not given. DER: 0.25 s collar on each side, overlap scored.
 cpWER (needs the score extra): Whisper's English normalizer, numbers split into digits.
@@ -25,7 +25,9 @@ def bench(
     ],
     peer: Annotated[str, typer.Option(help="A peer's command, to measure in the same run.")] = "",
     parts: Annotated[str, typer.Option(help="What to measure, with commas.")] = ",".join(_PARTS),
-    hours: Annotated[float, typer.Option(min=0.01, help="The length of the recording for memory.")] = 4,
+    hours: Annotated[
+        float, typer.Option(min=0.01, help="The length of the recording for memory; an array's is a quarter.")
+    ] = 4,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
 ) -> None:
     """Measure accuracy, speed and memory on this machine."""
@@ -41,12 +43,13 @@ def bench(
 
         run = Bench(corpora, Path(scratch), shlex.split(peer))
         measures = {"accuracy": run.accuracy(), "speed": run.speed(), "memory": run.memory(hours)}
+        measures |= {"arrays": run.arrays(), "array-memory": run.array_memory(hours / 4)}
         rows = []
         # Rows are printed as they come; beside JSON they serve as progress.
-        typer.echo(f"{_PROTOCOL}\n\n{'measure':<52}{'Talkover':>9}{'peer':>7}  unit", err=as_json)
+        typer.echo(f"{_PROTOCOL}\n\n{'measure':<58}{'Talkover':>9}{'peer':>7}  unit", err=as_json)
         for row in (row for part in dict.fromkeys(chosen) for row in measures[part]):
             ours, theirs = ("" if value is None else f"{value:.2f}" for value in (row.talkover, row.peer))
-            typer.echo(f"{row.measure:<52}{ours:>9}{theirs:>7}  {row.unit:<12} {row.note}".rstrip(), err=as_json)
+            typer.echo(f"{row.measure:<58}{ours:>9}{theirs:>7}  {row.unit:<12} {row.note}".rstrip(), err=as_json)
             rows.append(asdict(row))
     if as_json:
         typer.echo(json.dumps({"protocol": _PROTOCOL, "rows": rows}, indent=2))

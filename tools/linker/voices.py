@@ -39,13 +39,13 @@ def fit_voices(
 
     `speech` and `sounds` are descriptions of more speech, and of noise and music.
     """
-    within = VoiceSpace.fit(((clips.descriptions, clips.speakers) for clips in known), encoder.voice, 0.7)
+    within = VoiceSpace.fit(((clips.descriptions, clips.speakers) for clips in known), encoder.voice, 0.4)
     everything = np.concatenate([c.descriptions for c in known]), np.concatenate([c.speakers for c in known])
     heard = np.concatenate([everything[0], speech, sounds])
     detector = _logistic(heard, np.arange(len(heard)) < len(heard) - len(sounds), prior=0.8, ridge=0.01)
-    model = SpeakerModel(
-        encoder, within, VoiceSpace.fit([everything], encoder.voice, 1.0), np.zeros(0, np.float32), detector
-    )
+    everything[0][:, encoder.setting] = 0
+    across = VoiceSpace.fit([everything], encoder.voice, 1.0)
+    model = SpeakerModel(encoder, within, across, np.zeros(0, np.float32), detector)
     return replace(model, calibration=_logistic(*trials(model, new), prior=0.5, ridge=0))
 
 
