@@ -21,7 +21,8 @@ Result = TypeVar("Result")
 _CACHE = 1 << 21  # bytes of a CPU core's cache that a band of frequencies may fill
 _GPU_FACTOR = 256
 _SILENT = 1e-10  # of the block's mean power; rounding leaves less than this of a constant
-_WORKING = 0.98  # a channel that sounds in a smaller share of the frames than this, against the best, has dropped out
+_STEADY = 0.98  # a channel that is there for a smaller share of the sounding frames has dropped out
+_SHARED = 0.6  # the correlation of levels at which a steady channel hears what such a one does, and can stand in for it
 
 
 def even_parts(frames: range, longest: float) -> list[range]:
@@ -38,9 +39,9 @@ class Block:
     spectra: Tensor
     """(F, D, T) of all channels, with zeros where a channel is silent or constant."""
     working: NDArray[np.intp]
-    """The channels that sound throughout, or all that sound at all if none does."""
-    sounding: Tensor
-    """(T,): whether any of those does."""
+    """The channels that sound throughout, and the others that hear something of their own."""
+    heard: Tensor
+    """(working channel, T): where each is not silent."""
 
     @classmethod
     def read(cls, spool: Spool, frames: range, device: torch.device) -> "Block":
@@ -49,10 +50,15 @@ class Block:
         sounding = levels > _SILENT * levels.mean()
         if not sounding.all():
             spectra *= sounding
-        counts = sounding.sum(1).cpu().numpy()
-        steady = counts >= _WORKING * int(sounding.any(0).sum())
-        working = np.flatnonzero(steady if steady.any() else counts)
-        return cls(spectra, working, sounding[working].any(0))
+        steady = np.flatnonzero((sounding.sum(1) > _STEADY * sounding.any(0).sum()).cpu().numpy())
+        needed = [c in steady or _has_own_sound(levels[[c, *steady]][:, own]) for c, own in enumerate(sounding)]
+        working = np.flatnonzero(needed)
+        return cls(spectra, working, sounding[working])
+
+    @property
+    def sounding(self) -> Tensor:
+        """(T,): where any working channel is not silent."""
+        return self.heard.any(0)
 
     def map(self, function: Callable[[slice, Tensor], Result], numbers: float, compute: Compute) -> list[Result]:
         """Call `function` with each band of frequencies and its working channels. It holds `numbers` floats a bin."""
@@ -60,3 +66,10 @@ class Block:
         width = _CACHE * (1 if compute.device.type == "cpu" else _GPU_FACTOR) / (4 * numbers * frames)
         bands = [slice(band.start, band.stop) for band in even_parts(range(bins), max(width, 1))]
         return compute.map(lambda band: function(band, self.spectra[band][:, self.working]), bands)
+
+
+def _has_own_sound(levels: Tensor) -> bool:
+    """Whether the first of these (channel, frame) powers rises and falls unlike all the others, as a gated one may."""
+    if len(levels) < 2 or levels.shape[1] < 2:
+        return levels.shape[1] > 1
+    return not (torch.corrcoef((levels + 1e-4 * levels.mean(1, keepdim=True)).log())[0, 1:] > _SHARED).any()

@@ -3,12 +3,11 @@
 The mixture model is fitted once for a block, and serves all its utterances. Each of those has a beamformer of its own.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -76,33 +75,49 @@ class Separator:
             block = Block.read(array, frames, self.compute.device) if wanted else None
             if block and len(block.working):
                 active = kept.during(frames) | guiding.during(frames)
-                speakers, offset = list(active), core.start - frames.start
                 utterances = [
-                    Utterance(speakers.index(speaker), slice(part.start, part.stop))
+                    Utterance(list(active).index(speaker), slice(part.start, part.stop))
                     for speaker, talking in wanted.items()
-                    for first, last in runs(talking) + offset
+                    for first, last in runs(talking) + core.start - frames.start
                     for part in even_parts(range(first, last), stft.frames_in(_UTTERANCE))
                 ]
                 beams = self._beams(block, guidance(list(active.values()), block.sounding), utterances)
                 for speaker in wanted:
-                    own = {i: u for i, u in enumerate(utterances) if speakers[u.talker] == speaker}
-                    heard, passed, leaked = beams.powers[:, list(own)].sum(1).cpu().numpy() + 1e-100
-                    column = self._reference(block.working.tolist(), passed / leaked, references.get(speaker))
-                    references[speaker] = int(block.working[column])
-                    for index, utterance in own.items():
-                        filters = beams.filters[:, index, :, column] * (heard[column] / passed[column]) ** 0.5
-                        spectra = filters.conj()[:, None] @ block.spectra[..., utterance.frames][:, block.working]
-                        spectra *= beams.masks[:, None, *utterance].clamp(min=self.settings.mask_floor)
+                    own = {i: u for i, u in enumerate(utterances) if u.talker == list(active).index(speaker)}
+                    for utterance, channel, spectra in self._outputs(block, beams, own, references.get(speaker)):
                         stft.synthesize(spectra, frames.start + utterance.frames.start, tracks[speaker])
+                        references[speaker] = channel
             advance(len(core) / len(everything))
         return tracks
 
+    def _outputs(
+        self, block: Block, beams: Beams, utterances: Mapping[int, Utterance], before: int | None
+    ) -> Iterator[tuple[Utterance, int, Tensor]]:
+        """For one talker's utterances, by their numbers: the reference channel, and the (F, 1, T) spectra.
+
+        They are as loud as that channel hears the talker. A change of channel would be heard, so it must be worth it.
+        """
+        heard, passed, leaked = beams.powers[:, list(utterances)].sum(1).cpu().numpy() + 1e-100
+        merits = passed / leaked * [_CLEARER if channel == before else 1 for channel in block.working]
+        merits[block.working == self.reference] = 1e100
+        for index, utterance in utterances.items():
+            column = int((merits * block.heard[:, utterance.frames].any(1).cpu().numpy()).argmax())
+            filters = beams.filters[:, index, :, column] * (heard[column] / passed[column]) ** 0.5
+            spectra = filters.conj()[:, None] @ block.spectra[..., utterance.frames][:, block.working]
+            masks = beams.masks[:, utterance.talker, None, utterance.frames].clamp(min=self.settings.mask_floor)
+            yield utterance, int(block.working[column]), spectra * masks
+
     def _beams(self, block: Block, activity: Tensor, utterances: Sequence[Utterance]) -> Beams:
-        bands = block.map(partial(self._band, activity, utterances), len(block.working) ** 2 / 3, self.compute)
+        present = torch.stack([block.heard[:, utterance.frames].any(1) for utterance in utterances])
+        work = partial(self._band, activity, utterances, present[:, None, :, None] & present[:, None, None])
+        bands = block.map(work, len(block.working) ** 2 / 3, self.compute)
         filters, powers, masks = zip(*bands, strict=True)
         return Beams(torch.cat(filters), torch.stack(powers).sum(0), torch.cat(masks))
 
-    def _band(self, activity: Tensor, utterances: Sequence[Utterance], band: slice, spectra: Tensor) -> Beams:
+    def _band(
+        self, activity: Tensor, utterances: Sequence[Utterance], present: Tensor, band: slice, spectra: Tensor
+    ) -> Beams:
+        """`present` (U, 1, D, D) says which pairs of channels are there in each utterance."""
         mixture = Mixture.fit(spectra, activity, self.settings.em_iterations)
         masks = mixture.masks(activity.clamp(min=_DOUBT))
         energies, sums = masks * mixture.powers, []
@@ -112,16 +127,10 @@ class Separator:
             weights = torch.stack([own, mixture.powers[:, 0, frames] - own], dim=1)
             borrowed = torch.stack([usual[:, talker], usual.sum(1) - usual[:, talker]], dim=1)
             sums.append(torch.baddbmm(borrowed, weights, mixture.directions[..., frames].mT))
-        target, rest = unpack(torch.stack(sums, dim=1)).unbind(2)
+        target, rest = (unpack(torch.stack(sums, dim=1)) * present).unbind(2)
         rest = loaded(rest + _LOADING * target, _LOADING)
         filters = BEAMFORMERS[self.settings.beamformer](target, rest)
         if self.settings.normalize and self.settings.beamformer != "none":
             filters = normalized(filters, rest)
         powers = [target.diagonal(dim1=-2, dim2=-1).real, output_power(filters, target), output_power(filters, rest)]
         return Beams(filters.to(spectra.dtype), torch.stack(powers).sum(1), masks)
-
-    def _reference(self, working: list[int], ratios: np.ndarray, before: int | None) -> int:
-        """Its place among the `working` channels. A change would be heard, so it must be worth it."""
-        if self.reference in working:
-            return working.index(self.reference)
-        return int((ratios * [_CLEARER if channel == before else 1 for channel in working]).argmax())

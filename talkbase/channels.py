@@ -30,6 +30,8 @@ class Scene:
 
     mix: Signal
     sides: tuple[Signal, ...]
+    gains: tuple[float, ...] = ()
+    """By which each party's channel was levelled."""
 
     @classmethod
     def of(cls, spool: Spool, separate: bool | None = None) -> "Scene":
@@ -53,7 +55,8 @@ class Scene:
                 return cls(mix, (mix,))
             if echo := Echo.find(sides[ours], sides[theirs], alone):
                 echoes[ours].append(echo)
-        return cls(mix, _muted([_cancelled(*pair) for pair in zip(sides, echoes, strict=True)]))
+        gains = tuple(float(side.weights.sum()) for side in sides)
+        return cls(mix, _muted([_cancelled(*pair) for pair in zip(sides, echoes, strict=True)]), gains)
 
     def place(self, turns: Sequence[Turn]) -> list[tuple[Turn, ...]]:
         """Each side's turns. A turn belongs to the side on which its speaker is loudest, unless that is silent."""
@@ -72,8 +75,7 @@ class Scene:
     def cut(self, turns: Sequence[Sequence[Turn]]) -> dict[str, Signal]:
         """Each speaker's turns on the sides, with silence between them, at about the recording's level."""
         tracks: dict[str, Spool] = {}
-        gain = np.abs(self.mix.weights).sum() or 1
-        for side, own in zip(self.sides, turns, strict=True):
+        for side, own, gain in zip(self.sides, turns, self.gains or [np.abs(self.mix.weights).sum()], strict=True):
             for turn in Diarization("", tuple(own)).merged(2 * _EDGE).turns:
                 track = tracks.setdefault(turn.speaker, Spool.silence(1, self.mix.spool.length))
                 start, end = max(turn.start - _EDGE, 0), turn.end + _EDGE
@@ -81,7 +83,7 @@ class Scene:
                     samples = side.read(at, min(at + _BLOCK, end))
                     times = at + np.arange(len(samples)) / RATE
                     fade = np.minimum(np.minimum(times - turn.start, turn.end - times) / _EDGE + 1, 1)
-                    track.add(to_samples(at), (samples * fade / gain)[None])
+                    track.add(to_samples(at), (samples * fade / (gain or 1))[None])
         return {speaker: Signal(track, np.ones(1, np.float32)) for speaker, track in tracks.items()}
 
 

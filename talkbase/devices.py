@@ -48,8 +48,7 @@ class Devices(Recording):
             spools.append(part.load())
             if sum(spool.channels for spool in spools) > MAX_CHANNELS:
                 raise InputError(f"{part.source}: takes {self.id} past the limit of {MAX_CHANNELS} channels")
-        clock = _onsets(spools[0])
-        starts = [0, *(_start(clock, _onsets(spool)) for spool in spools[1:])]
+        starts = self._starts(list(map(_onsets, spools)))
         end = max(start + spool.length for start, spool in zip(starts, spools, strict=True))
         for part, start, spool in zip(self.parts, starts, spools, strict=True):
             if start > 0:
@@ -63,20 +62,29 @@ class Devices(Recording):
             parts = zip(starts, spools, strict=True)
             yield Block(np.concatenate([s.padded(first - at, min(first + _BLOCK, end) - at) for at, s in parts]), RATE)
 
+    def _starts(self, onsets: Sequence[Samples]) -> list[int]:
+        """The sample at which each device began, on the clock of the first that has any sound."""
+        clock = next((index for index, own in enumerate(onsets) if own.any()), 0)
+        lags = [0 if index <= clock else _lag(onsets[clock], own) for index, own in enumerate(onsets)]
+        for part, lag, own in zip(self.parts, lags, onsets, strict=True):
+            if lag is None and own.any():
+                message = "%s: no sound in common with %s was found; the two are taken to begin together"
+                log.warning(message, part.source, self.parts[clock].source)
+        return [to_samples(lag * _FRAME) if lag and abs(lag) > _IN_STEP else 0 for lag in lags]
+
 
 def _onsets(spool: Spool) -> Samples:
     """How the loudest channel's level changes from frame to frame, in the beginning."""
     blocks = (spool.read(start, start + 10) for start in range(0, min(int(spool.duration) + 1, _COMPARED), 10))
-    levels = np.concatenate(
-        [frame_levels(np.diff(block), _FRAME).max(axis=0) for block in blocks if block.shape[1] > 1]
-    )
-    return np.diff(levels.clip(min=levels.max() - 60), prepend=levels[0]).clip(-6, 6)
+    changes = (np.diff(block, prepend=block[:, :1]) for block in blocks if block.size)
+    levels = np.concatenate([frame_levels(block, _FRAME).max(axis=0) for block in changes])
+    levels = levels.clip(min=levels.max() - 60)
+    return np.diff(levels, prepend=levels[0]).clip(-6, 6)
 
 
-def _start(clock: Samples, onsets: Samples) -> int:
-    """The sample of the first device at which another began; 0 if they are in step, or have nothing in common."""
+def _lag(clock: Samples, onsets: Samples) -> int | None:
+    """The frame of the `clock` at which the `onsets` begin, if that is clear."""
     size, furthest = len(clock) + len(onsets), to_samples(_FURTHEST, 1 / _FRAME)
     lags = np.arange(-min(furthest, len(onsets) - 1), min(furthest, len(clock)))
     likeness = np.fft.irfft(np.fft.rfft(clock, size) * np.fft.rfft(onsets, size).conj(), size)[lags]
-    lag = int(lags[likeness.argmax()])
-    return to_samples(lag * _FRAME) if abs(lag) > _IN_STEP and likeness.max() > _CLEAR * likeness.std() else 0
+    return int(lags[likeness.argmax()]) if likeness.max() > _CLEAR * likeness.std() else None

@@ -59,7 +59,7 @@ class Pipeline:
             self.thresholds  # noqa: B018
             self.models.diarizer()
         self._roster  # noqa: B018
-        if words or self.gss.stages > 1:
+        if words:
             self._committee  # noqa: B018
 
     def scene(self, recording: Recording) -> Scene:
@@ -70,7 +70,12 @@ class Pipeline:
             )
         scene = Scene.of(spool, _SEPARATE_SIDES[self._channels(recording)])
         _, most = self.options.speaker_bounds
-        return Scene(scene.mix, (scene.mix,)) if most is not None and most < len(scene.sides) else scene
+        parties = len(scene.sides)
+        # An array in which one channel stops looks like two parties, but for all its other channels.
+        array = self.options.channels == Channels.AUTO and 1 < parties < spool.channels
+        if (most or parties) < parties or (array and parties < len(distinct_channels(spool))):
+            return Scene(scene.mix, (scene.mix,))
+        return scene
 
     def diarize(self, recording: Recording, advance: Advance = _unwatched) -> Diarization:
         return self.listen(recording, advance, separate=False).diarization

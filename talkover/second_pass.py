@@ -52,7 +52,6 @@ def reunited(
             both = [
                 turn for turn in Diarization("", tuple(first)).renamed(labels).turns if turn.speaker in (kept, gone)
             ]
-            print(pair, round(odds[pair], 1), round(_signs_of_two(both), 1), end="; ")
             if odds[pair] > _SAME_VOICE + _signs_of_two(both):
                 labels = {who: kept if label == gone else label for who, label in labels.items()}
     return labels

@@ -8,6 +8,7 @@ from functools import reduce
 import numpy as np
 
 from talkbase.formats.script import join_text, one_line, spread
+from talkbase.formats.subtitles import UNKNOWN_SPEAKER
 from talkbase.scoring.matching import best_pairs
 from talkbase.transcript import Segment, Transcript, Word
 from talkbase.turns import Turn
@@ -16,6 +17,7 @@ from tsasr.networks import Network, Slot, spelling
 
 _PAUSE = 1.0  # seconds without a word from any system, across which none is aligned
 _MOST_WORDS = 3000  # of all systems, aligned at once
+_NOBODY = (UNKNOWN_SPEAKER, "0", "1", "A")  # what subtitles and CTM give for a speaker
 _UNSTATED = 0.5  # the confidence of a word that has none
 
 
@@ -30,8 +32,8 @@ class Rover:
     null_confidence: float = 0.7
 
     def combine(self, systems: Sequence[Transcript], weights: Sequence[float]) -> Transcript:
-        """One recording's transcripts as one. Labels and turns are those of the first that tells speakers apart."""
-        lead = next((system for system in systems if len(system.speakers) > 1), systems[0])
+        """One recording's transcripts as one. Labels and turns are those of the first that names speakers."""
+        lead = next((system for system in systems if not _anonymous(system)), systems[0])
         streams = [_matched(system, lead) for system in systems]
         segments = [
             segment
@@ -86,6 +88,11 @@ def _passages(systems: Sequence[Sequence[Word]]) -> Iterator[list[list[Word]]]:
         yield [list(words[first[index] : first[index + 1]]) for words, first in zip(systems, firsts, strict=True)]
 
 
+def _anonymous(system: Transcript) -> bool:
+    """Whether it has no speakers, or one that only stands for a channel or for nobody."""
+    return len(system.speakers) < 2 and all(who in _NOBODY for who in system.speakers)
+
+
 def _streams(segments: Sequence[Segment]) -> dict[str, list[Word]]:
     streams = defaultdict[str, list[Word]](list)
     for segment in segments:
@@ -96,7 +103,7 @@ def _streams(segments: Sequence[Segment]) -> dict[str, list[Word]]:
 def _matched(system: Transcript, lead: Transcript) -> dict[str, list[Word]]:
     """A system's words under the labels of those in `lead` who say the same things at about the same times."""
     ours, theirs = _streams(system.segments), _streams(lead.segments)
-    if len(system.speakers) == 1 < len(lead.speakers) and system.speakers[0] not in lead.speakers:
+    if system.segments and _anonymous(system) and not _anonymous(lead):
         return _streams(_segments(ours[system.speakers[0]], turns=lead.diarization.turns))
     said = defaultdict(set)
     for speaker, words in theirs.items():

@@ -8,6 +8,7 @@ from itertools import count
 
 from talkover.batch.outputs import short_hash
 
+TRACK_LIST = ".tracks"  # names the files of a recording's last complete separation
 _LONGEST = 200  # bytes
 
 

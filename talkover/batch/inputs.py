@@ -11,7 +11,7 @@ from talkbase.devices import Devices
 from talkbase.errors import InputError, TalkoverError
 from talkbase.folders import files_below, is_media
 from talkbase.kaldi import read_wav_scp, recording_of_entry
-from talkover.batch.filenames import folded, safe_id
+from talkover.batch.filenames import TRACK_LIST, folded, safe_id
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,14 @@ def _expand(path: Path, allow_pipes: bool, fail: Callable[[Exception], None]) ->
             else:
                 yield Input(recording, None if entry.endswith("|") or isinstance(recording, Devices) else Path(entry))
     else:
-        files = list(filter(is_media, files_below(path)))
+        files = [file for file in files_below(path) if is_media(file) and (file.parent == path or not _is_track(file))]
         if not files:
             raise InputError(f"{path}: the folder has no audio or video files, and no wav.scp")
         yield from (Input(Recording.from_file(file), file) for file in files)
+
+
+def _is_track(file: Path) -> bool:
+    return file.suffix == ".flac" and (file.parent / TRACK_LIST).exists()
 
 
 def _told_apart(inputs: list[Input]) -> list[Input]:

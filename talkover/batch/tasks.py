@@ -11,13 +11,12 @@ from pathlib import Path
 from typing import ClassVar
 
 from talkbase.audio import Recording
+from talkbase.devices import Devices
 from talkbase.formats import SUFFIXES, read_transcripts, write_diarization, write_transcript
-from talkover.batch.filenames import on_disk, track_names
+from talkover.batch.filenames import TRACK_LIST, on_disk, track_names
 from talkover.batch.outputs import Output, short_hash
 from talkover.hearing import Advance
 from talkover.pipeline import Pipeline
-
-_LIST = ".tracks"  # names the files of a recording's last complete separation
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,11 @@ class Task(ABC):
     pipeline: Pipeline
     folder: Path
     doing: ClassVar[str]
-    words: ClassVar[bool] = False
+
+    @property
+    def words(self) -> bool:
+        """Whether it needs a recognizer."""
+        return False
 
     @abstractmethod
     def complete(self, recording: Recording, advance: Advance) -> bool:
@@ -34,16 +37,16 @@ class Task(ABC):
     def _outputs(self, recording: Recording) -> "partial[Output]":
         """Makes the output at a path."""
         settings = ascii([self._settings, recording.id, recording.digest(), self.pipeline.given_turns(recording)])
-        return partial(Output, key=short_hash(settings), origin=short_hash(os.path.realpath(recording.source)))
+        parts = recording.parts if isinstance(recording, Devices) else [recording]
+        origin = "\0".join(os.path.realpath(part.source) for part in parts)
+        return partial(Output, key=short_hash(settings), origin=short_hash(origin))
 
     @cached_property
     def _settings(self) -> list[object]:
         """All but the recording that decides a result."""
         options, models, gss = self.pipeline.options, self.pipeline.models, self.pipeline.gss
         voices = [(name, Recording.from_file(f).digest()) for name, files in options.voice_files.items() for f in files]
-        words = (
-            [models.asr, models.nbest, options.asr_weights, options.language] if self.words or gss.stages > 1 else []
-        )
+        words = [models.asr, models.nbest, options.asr_weights, options.language] if self.words else []
         turns = [models.diarization, models.speaker, options.speaker_bounds, str(options.channels), voices]
         turns += [str(options.method), self.pipeline.thresholds, gss]
         return [version("talkover"), *turns, *words]
@@ -63,9 +66,13 @@ class Diarizing(Task):
 class Separating(Task):
     doing = "Separating"
 
+    @property
+    def words(self) -> bool:
+        return self.pipeline.gss.stages > 1
+
     def complete(self, recording: Recording, advance: Advance) -> bool:
         folder, at = self.folder / on_disk(recording.id), self._outputs(recording)
-        listing = at(folder / _LIST)
+        listing = at(folder / TRACK_LIST)
         if listing.is_done() and all(at(folder / on_disk(n)).is_done() for n in json.loads(listing.path.read_bytes())):
             return False
         tracks = self.pipeline.separate(recording, advance)
@@ -83,7 +90,10 @@ class Separating(Task):
 class Transcribing(Task):
     formats: Sequence[str]
     doing = "Transcribing"
-    words = True
+
+    @property
+    def words(self) -> bool:
+        return True
 
     def complete(self, recording: Recording, advance: Advance) -> bool:
         at, suffixes = self._outputs(recording), SUFFIXES | {"html": ".html"}

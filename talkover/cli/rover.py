@@ -34,6 +34,11 @@ def rover(
         if output.resolve() in (path.resolve() for path in systems):
             raise OptionError(f"{output}: is also an input; choose another folder")
         found = [read_transcripts(path) for path in systems]
+        # An empty file reads as a silent recording that is named after it.
+        spoken = {id for system in found for id, transcript in system.items() if transcript.segments}
+        for path, system in zip(systems, found, strict=True):
+            if spoken and list(system) == [path.stem] and path.stem not in spoken:
+                system.clear()
         names: dict[str, str] = {}
         for id in dict.fromkeys(id for system in found for id in system):
             if lacking := [path for path, system in zip(systems, found, strict=True) if id not in system]:

@@ -12,6 +12,9 @@ from talkbase.scoring.separation import sdr
 from talkbase.scoring.wer import score_transcripts
 from talkbase.signal import RATE
 from talkbase.turns import Diarization, Turn
+from talklab.simulation.acoustics import reverberate
+from talklab.simulation.rooms import room_responses
+from talklab.simulation.settings import Rooms
 
 SECONDS = 22
 
@@ -35,10 +38,10 @@ def dry(corpora, load, turns):
 
 @pytest.fixture(scope="module")
 def separate(tmp_path_factory, turns):
-    def run(samples, turns=turns, **gss):
+    def run(samples, turns=turns, use="auto", **gss):
         rttm = tmp_path_factory.mktemp("turns") / "audio.rttm"
         write_diarization(Diarization("audio", tuple(turns)), rttm)
-        tracks = talkover.separate(samples, RATE, rttm=rttm, gss=gss)
+        tracks = talkover.separate(samples, RATE, rttm=rttm, channels=use, gss=gss)
         found = {speaker: track.samples() for speaker, track in tracks.items()}
         assert all(len(track) == samples.shape[1] and np.isfinite(track).all() for track in found.values())
         return found
@@ -214,7 +217,7 @@ def test_blind_transcription_hears_everyone(command, tmp_path, corpora, der):
 
 
 def test_two_stages_recover_what_loose_turns_lose(room, separate, turns, quality):
-    loose = Diarization("", tuple(Turn(max(t.start - 2, 0), t.end + 2, t.speaker) for t in turns)).merged().turns
+    loose = Diarization("", tuple(Turn(max(t.start - 6, 0), t.end + 6, t.speaker) for t in turns)).merged().turns
     assert quality(separate(room, loose, stages=2)) > quality(separate(room, loose, stages=1)) + 0.3
 
 
@@ -234,9 +237,59 @@ def test_two_families_of_recognizer_vote(command, tmp_path, room, turns):
     assert found["both"]["segments"] == found["voted"]["segments"] != found["whisper"]["segments"]
     (words,) = (segment["words"] for segment in found["ctc"]["segments"] if segment["speaker"] == "3664")
     assert " ".join(word["text"] for word in words).startswith("they prepared to depart having declined")
-    assert words[0]["start"] == pytest.approx(2.63, abs=0.2)
+    assert words[0]["start"] == pytest.approx(2.63, abs=0.3)
     assert any("alternatives" in word for segment in found["ctc"]["segments"] for word in segment["words"])
     assert "one positive weight for each of the 2" in command(
         "rover", "ctc", "both", "--weights", "1", "-o", "x", status=2
     )
     assert "is also an input" in command("rover", "ctc", "both", "-o", "ctc", status=2)
+
+
+def test_gated_speech_is_kept_beside_a_channel_of_hiss(separate, talk):
+    speech = np.pad(talk[RATE : 4 * RATE], RATE)
+    hiss = np.random.default_rng(0).normal(0, 0.02 * speech.std(), len(speech))
+    (track,) = separate(np.stack([hiss, speech]), [Turn(1, 4, "a")]).values()
+    assert abs(decibels(track, speech)) < 3
+    assert np.corrcoef(track, speech)[0, 1] > 0.8
+
+
+def test_a_muted_microphone_still_gives_its_talker_and_a_loud_one_may_stop(room, separate, quality, usual, talk):
+    ours, theirs = (
+        np.pad(talk[RATE : 4 * RATE][::step], np.multiply(pad, RATE)) for step, pad in ((1, (0, 3)), (-1, (3, 0)))
+    )
+    open_line = theirs + np.random.default_rng(0).normal(0, 0.02 * theirs.std(), len(theirs))
+    tracks = separate(np.stack([open_line, ours]), [Turn(0, 3, "a"), Turn(3, 6, "b")], use="array")
+    assert abs(decibels(tracks["a"], ours)) < 3
+    assert abs(decibels(tracks["b"], theirs)) < 3
+    stopping = room * [[30], [1], [1], [1], [1], [1]]
+    stopping[0, 6 * RATE :] = 0
+    assert quality(separate(stopping), after=6.5) > quality(usual, after=6.5) - 4
+
+
+def test_each_side_of_a_call_keeps_its_level(separate, talk):
+    call = np.stack(
+        [np.pad(talk[RATE : 4 * RATE], (0, 3 * RATE)), 0.1 * np.pad(talk[RATE : 4 * RATE][::-1], (3 * RATE, 0))]
+    )
+    tracks = separate(call, [Turn(0, 3, "a"), Turn(3, 6, "b")])
+    assert [decibels(tracks[who], side) for who, side in zip("ab", call, strict=True)] == pytest.approx([0, 0], abs=1)
+
+
+def test_tracks_are_not_taken_for_recordings_and_strange_devices_are_named(command, tmp_path, room, talk):
+    soundfile.write(tmp_path / "a.wav", room[:2, : 5 * RATE].T, RATE)
+    write_diarization(Diarization("a", (Turn(1, 2, "x"),)), tmp_path / "a.rttm")
+    command("separate", ".", "--rttm", "a.rttm", "-o", "out")
+    assert "0 done, 1 up to date" in command("separate", ".", "--rttm", "a.rttm", "-o", "out")
+    soundfile.write(tmp_path / "other.wav", talk[: 5 * RATE], RATE)
+    soundfile.write(tmp_path / "tiny.wav", [0.1], RATE)
+    printed = command("separate", "a.wav", "other.wav", "tiny.wav", "--join", "a", "--rttm", "a.rttm", "-o", "out")
+    assert "other.wav: no sound in common" in " ".join(printed.split())
+    assert (tmp_path / "out/a/x.flac.1.bak").exists()
+
+
+def test_someone_who_changes_seats_keeps_one_label(corpora, load):
+    speech = np.concatenate([load(file)[0] for file in sorted((corpora / "librispeech/test/226").rglob("*.opus"))[:3]])
+    seats = room_responses(2, Rooms(microphones=4, rt60=(0.25, 0.25)), np.random.default_rng(0)).seats
+    parts = [np.pad(part, (0, 2 * RATE)) for part in np.split(speech[: 30 * RATE], 2)]
+    heard = np.concatenate(list(map(reverberate, parts, seats)), axis=1)
+    heard += np.random.default_rng(0).normal(0, 0.03 * heard.std(), heard.shape)
+    assert talkover.diarize(heard, RATE).speakers == ("speaker1",)

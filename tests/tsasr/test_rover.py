@@ -94,3 +94,17 @@ def test_words_with_no_speakers_go_to_those_of_another_system():
 def test_speech_with_no_pause_is_aligned_in_parts_and_stays_whole():
     words = said(" ".join(f"w{n % 97}" for n in range(4000)))
     assert texts(MAJORITY.vote([words, words[:100] + words[101:], words], [1, 1, 1])) == texts(words)
+
+
+def test_the_first_systems_only_speaker_keeps_their_name():
+    ann, split = transcript(Ann=said("one two three four")), transcript(s0=said("one two three"), s1=said("four", 0.9))
+    assert [(s.speaker, s.text) for s in MAJORITY.combine([ann, ann, split], [1, 1, 1]).segments] == [
+        ("Ann", "one two three four")
+    ]
+
+
+def test_an_empty_file_is_no_recording(command, tmp_path):
+    (tmp_path / "a.ctm").write_text("talk 1 0 1 hello\n")
+    (tmp_path / "empty.ctm").touch()
+    command("rover", "a.ctm", "empty.ctm", "-o", "out", "--formats", "ctm")
+    assert [(file.name, file.read_text().split()[4]) for file in tmp_path.glob("out/*.ctm")] == [("talk.ctm", "hello")]
