@@ -217,8 +217,8 @@ def test_blind_transcription_hears_everyone(command, tmp_path, corpora, der):
 
 
 def test_two_stages_recover_what_loose_turns_lose(room, separate, turns, quality):
-    loose = Diarization("", tuple(Turn(max(t.start - 6, 0), t.end + 6, t.speaker) for t in turns)).merged().turns
-    assert quality(separate(room, loose, stages=2)) > quality(separate(room, loose, stages=1)) + 0.3
+    loose = Diarization("", tuple(Turn(max(t.start - 4, 0), t.end + 4, t.speaker) for t in turns)).merged().turns
+    assert quality(separate(room, loose, stages=2)) > quality(separate(room, loose, stages=1)) + 1.5
 
 
 def test_two_families_of_recognizer_vote(command, tmp_path, room, turns):

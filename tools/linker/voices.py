@@ -39,7 +39,7 @@ def fit_voices(
 
     `speech` and `sounds` are descriptions of more speech, and of noise and music.
     """
-    within = VoiceSpace.fit(((clips.descriptions, clips.speakers) for clips in known), encoder.voice, 0.4)
+    within = VoiceSpace.fit(((clips.descriptions, clips.speakers) for clips in known), encoder.voice, 0.7)
     everything = np.concatenate([c.descriptions for c in known]), np.concatenate([c.speakers for c in known])
     heard = np.concatenate([everything[0], speech, sounds])
     detector = _logistic(heard, np.arange(len(heard)) < len(heard) - len(sounds), prior=0.8, ridge=0.01)
