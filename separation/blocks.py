@@ -60,11 +60,12 @@ class Block:
         """(T,): where any working channel is not silent."""
         return self.heard.any(0)
 
-    def map(self, function: Callable[[slice, Tensor], Result], numbers: float, compute: Compute) -> list[Result]:
-        """Call `function` with each band of frequencies and its working channels. It holds `numbers` floats a bin."""
-        bins, _, frames = self.spectra.shape
-        width = _CACHE * (1 if compute.device.type == "cpu" else _GPU_FACTOR) / (4 * numbers * frames)
-        bands = [slice(band.start, band.stop) for band in even_parts(range(bins), max(width, 1))]
+    def map(
+        self, function: Callable[[slice, Tensor], Result], numbers: float, compute: Compute, bins: range | None = None
+    ) -> list[Result]:
+        """Call `function` with each band of the `bins` and its working channels. It holds `numbers` floats a bin."""
+        width = _CACHE * (1 if compute.device.type == "cpu" else _GPU_FACTOR) / (4 * numbers * self.spectra.shape[2])
+        bands = [slice(band.start, band.stop) for band in even_parts(bins or range(len(self.spectra)), max(width, 1))]
         return compute.map(lambda band: function(band, self.spectra[band][:, self.working]), bands)
 
 

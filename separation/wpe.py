@@ -9,10 +9,11 @@ _FLOOR = 1e-10  # of a frame's power, against the loudest
 _LOADING = 1e-6  # what single precision leaves uncertain
 
 
-def wpe(spectra: Tensor, taps: int, delay: int, iterations: int) -> Tensor:
+def wpe(spectra: Tensor, taps: int, delay: int, iterations: int, guess: Tensor | None = None) -> Tensor:
     """x(t) = y(t) - G^H [y(t - delay), ..., y(t - delay - taps + 1)], where G minimizes the sum of |x|^2 / power(x).
 
-    Frames of zeros stay so, and have no say: as the quietest they would have the most.
+    The first power(x) is that of a `guess`, or of y. Frames of zeros stay so, and have no say: as the quietest
+    they would have the most.
     """
     bins, channels, frames = spectra.shape
     size = taps * channels
@@ -22,7 +23,7 @@ def wpe(spectra: Tensor, taps: int, delay: int, iterations: int) -> Tensor:
     stacked[:, taps] = spectra
     stacked = stacked.flatten(1, 2)
     past, weighted = stacked[:, :size], torch.empty_like(stacked[:, :size])
-    clean, sounding = spectra, power(spectra).sum(1, keepdim=True) > 0
+    clean, sounding = spectra if guess is None else guess, power(spectra).sum(1, keepdim=True) > 0
     for _ in range(iterations):
         level = power(clean).mean(1, keepdim=True)
         weights = sounding / level.clamp(min=_FLOOR * level.amax(2, keepdim=True) + 1e-30)
