@@ -16,7 +16,7 @@ from talkover.arrays import Array
 from talkover.hearing import Advance, portion
 from talkover.second_pass import reunited, spoken
 
-_PLACE = 0.35  # its share in the likeness of two pieces; the rest is the voice's
+_PLACE = 0.5  # its share in the likeness of two pieces; the rest is the voice's
 _QUICK = Gss(em_iterations=3)  # for tracks that only the models hear
 
 
