@@ -17,7 +17,7 @@ demo: $(VENV)/.plain
 demo: export AUDIO := $(AUDIO)
 
 test: $(VENV)/.dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -18,6 +18,11 @@ from talkover.cli import app
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
+# Each of pytest-xdist's workers keeps to its own cores, or the models' threads would spin while waiting for them.
+if (worker := os.environ.get("PYTEST_XDIST_WORKER")) and hasattr(os, "sched_setaffinity"):
+    CORES, WORKERS = sorted(os.sched_getaffinity(0)), int(os.environ["PYTEST_XDIST_WORKER_COUNT"])
+    os.sched_setaffinity(0, CORES[int(worker.removeprefix("gw")) % WORKERS :: WORKERS] or CORES)
+
 
 @pytest.fixture(scope="session")
 def corpora():
