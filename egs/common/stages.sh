@@ -79,10 +79,10 @@ adapt() {
   local from stamp=$work/exp/$1.from
   mkdir -p "$work/exp"
   from=$(cd "$work" && signature "$2")
-  if [[ -d $work/exp/$1 && -f $stamp && $from != "$(<"$stamp")" ]]; then
-    mv "$work/exp/$1" "$(mktemp -d "$work/exp/$1.earlier.XXXX")"
+  if [[ ! -f $stamp || $from != "$(<"$stamp")" ]]; then
+    [[ ! -f $stamp || ! -d $work/exp/$1 ]] || mv "$work/exp/$1" "$(mktemp -d "$work/exp/$1.earlier.XXXX")"
+    echo "$from" >"$stamp"
   fi
-  echo "$from" >"$stamp"
   train eend "$1" "$adapt_config" init="$2" "${@:3}"
   average "$1"
 }

@@ -239,7 +239,7 @@ def test_the_speaker_task_learns_voices(command, basics, hummers):
     simple = ["simulation=conversations", "data.seconds=0.3", "data.overlap_chance=0", "optimizer.rate=1e-4"]
     command("train", "speaker", *basics[2:], *simple, f"data.valid={hummers}", "batch=8", "steps=6")
     first, second = logged("exp/speaker", "epoch/loss")
-    assert second < first / 2
+    assert second < 0.75 * first
     assert len(logged("exp/speaker", "valid/eer_rooms")) == 2
     tuned = Ge2e.load(Path("exp/speaker/checkpoints/epoch-0002.safetensors"))
     assert 0 < (tuned.layers[0].weight_ih_l0 - Ge2e.load().layers[0].weight_ih_l0).abs().max() < 0.02

@@ -129,7 +129,7 @@ def test_only_what_is_missing_or_stale_is_done_again(clip, out, talk, examples, 
 
 
 def test_a_run_killed_between_outputs_resumes_from_its_json(clip, out, monkeypatch):
-    def killed(*arguments):
+    def killed(*arguments, **keywords):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
