@@ -89,7 +89,7 @@ class Groups:
     def joined(self, labels: Indices) -> "Groups":
         """The larger groups that `labels`, numbered from 0, make of these."""
         members = membership(labels)
-        links = tuple(members.T @ link @ members for link in self.links)
+        links = tuple((members.T @ link @ members).tocsr() for link in self.links)
         return Groups(members.T @ self.voices, members.T @ self.totals, links, self.norms)
 
 
@@ -104,7 +104,7 @@ def _repeats(embeddings: Floats) -> Floats:
 def membership(labels: Indices) -> sparse.csr_array:
     """(item, label), 1 where the item has that label."""
     ones = np.ones(len(labels), np.float32)
-    return sparse.csr_array((ones, (np.arange(len(labels)), labels)), shape=(len(labels), labels.max() + 1))
+    return sparse.csr_array((ones, labels, np.arange(len(labels) + 1)), shape=(len(labels), labels.max() + 1))
 
 
 @dataclass(frozen=True)

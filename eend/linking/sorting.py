@@ -1,6 +1,7 @@
 """Moving single pieces to the group that suits them best."""
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from eend.linking.groups import Floats, Groups, Indices, Side, evidence, membership
@@ -13,8 +14,8 @@ _PAIRS_AT_ONCE = 50_000
 
 def piece_clues(pieces: Groups, labels: Indices, chosen: Indices) -> tuple[Floats, np.ndarray]:
     """(chosen piece, group, clue), with each piece taken out of its own group, and where that leaves none."""
-    members = membership(labels)
-    voices, totals = members.T @ pieces.voices, members.T @ pieces.totals
+    members = membership(labels).T
+    voices, totals = members @ pieces.voices, members @ pieces.totals
     own = labels[chosen, None] == np.arange(len(voices))
     energy = np.square(pieces.voices[chosen]).sum(axis=1, keepdims=True)
     products = pieces.voices[chosen] @ voices.T - own * energy
@@ -22,9 +23,18 @@ def piece_clues(pieces: Groups, labels: Indices, chosen: Indices) -> tuple[Float
         np.square(voices).sum(axis=1) - own * (2 * products + energy),
         totals - own[..., None] * pieces.totals[chosen, None],
     )
-    links = np.stack([(link[chosen] @ members).toarray() for link in pieces.links], axis=-1)
+    links = np.stack([_links_to_groups(link, labels, chosen) for link in pieces.links], axis=-1)
     clues = evidence(Side(energy, pieces.totals[chosen, None]), rest, products, links, pieces.norms)
     return clues, own & (np.bincount(labels) == 1)
+
+
+def _links_to_groups(link: csr_array, labels: Indices, chosen: Indices) -> Floats:
+    """`link[chosen] @ membership(labels)`, dense. With few pieces, scipy's checks would take most of the time."""
+    groups, firsts = labels.max() + 1, link.indptr[chosen]
+    counts = link.indptr[chosen + 1] - firsts
+    entries = np.arange(counts.sum()) + np.repeat(firsts - counts.cumsum() + counts, counts)
+    cells = np.repeat(np.arange(len(chosen)) * groups, counts) + labels[link.indices[entries]]
+    return np.bincount(cells, link.data[entries], len(chosen) * groups).reshape(-1, groups).astype(np.float32)
 
 
 def piece_odds(pieces: Groups, labels: Indices, chosen: Indices, judge: Verdict) -> Floats:
