@@ -12,13 +12,12 @@ from separation.hermitian import loaded, outer_products, power, quadratic_forms,
 
 _LOADING = 1e-5
 _TINY = 1e-10
-_NOISE = 2.5  # its prior, against 1 for a talker, who pauses within a turn and fills few frequencies
 
 
 def guidance(talking: Sequence[NDArray[np.bool_]], sounding: Tensor) -> Tensor:
     """The (K, T) activity of talkers and of the noise class, which is always there. Silent frames are only its."""
     talkers = torch.from_numpy(np.stack(talking)).to(sounding.device) & sounding
-    return torch.cat([talkers, _NOISE * torch.ones_like(sounding)[None]]).float()
+    return torch.cat([talkers, torch.ones_like(sounding)[None]]).float()
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Mixture:
 
     @classmethod
     def fit(cls, spectra: Tensor, activity: Tensor, iterations: int) -> "Mixture":
-        """By EM, from shares in proportion to the (K, T) `activity`, which also guides each update.
+        """By EM, from even shares for the classes that the (K, T) `activity` allows, which guides each update too.
 
         The density is det(B)^-1 (z^H B^-1 z)^-D, and an update is B = sum of posterior z z^H / (z^H B^-1 z).
         """

@@ -15,7 +15,7 @@ from talkbase.signal import Spool
 from talklab.compute import Compute
 
 _BLOCK = 60.0  # seconds
-_LOW, _HIGH_SHARE = 160, 0.4  # above so many bins, 2.5 kHz, this share of the taps does as well
+_LOW, _HIGH_SHARE = 256, 0.5  # above so many bins, 4 kHz, this share of the taps does as well
 _FRAMES_PER_WEIGHT = 8  # with fewer, the filter would predict the speech itself, and remove it
 _LONGEST_FILTER = 96  # weights, over all channels; the work grows with their square
 

@@ -121,11 +121,7 @@ class Separator:
         mixture = Mixture.fit(spectra, activity, self.settings.em_iterations)
         masks = mixture.masks(activity.clamp(min=_DOUBT))
         energies, sums = masks * mixture.powers, []
-        usual = (
-            energies
-            @ mixture.directions.mT
-            * (stft.frames_in(_BORROWED) / (activity > 0).sum(1, keepdim=True).clamp(1))
-        )
+        usual = energies @ mixture.directions.mT * (stft.frames_in(_BORROWED) / activity.sum(1, keepdim=True).clamp(1))
         for talker, frames in utterances:
             own = energies[:, talker, frames]
             weights = torch.stack([own, mixture.powers[:, 0, frames] - own], dim=1)
