@@ -74,16 +74,16 @@ class Scene:
 
     def cut(self, turns: Sequence[Sequence[Turn]]) -> dict[str, Signal]:
         """Each speaker's turns on the sides, with silence between them, at about the recording's level."""
-        tracks: dict[str, Spool] = {}
+        speakers = dict.fromkeys(turn.speaker for own in turns for turn in own)
+        tracks = {speaker: Spool.silence(1, self.mix.spool.length) for speaker in speakers}
         for side, own, gain in zip(self.sides, turns, self.gains or [np.abs(self.mix.weights).sum()], strict=True):
             for turn in Diarization("", tuple(own)).merged(2 * _EDGE).turns:
-                track = tracks.setdefault(turn.speaker, Spool.silence(1, self.mix.spool.length))
                 start, end = max(turn.start - _EDGE, 0), turn.end + _EDGE
                 for at in np.arange(start, end, _BLOCK):
                     samples = side.read(at, min(at + _BLOCK, end))
                     times = at + np.arange(len(samples)) / RATE
                     fade = np.minimum(np.minimum(times - turn.start, turn.end - times) / _EDGE + 1, 1)
-                    track.add(to_samples(at), (samples * fade / (gain or 1))[None])
+                    tracks[turn.speaker].add(to_samples(at), (samples * fade / (gain or 1))[None])
         return {speaker: Signal(track, np.ones(1, np.float32)) for speaker, track in tracks.items()}
 
 

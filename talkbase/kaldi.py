@@ -198,7 +198,7 @@ def _refuse_repeats(ids: Iterable[str], kind: str) -> None:
 def _parse_entry(entry: str) -> str:
     if not entry.strip('|" '):
         raise ValueError("expected a recording id, a blank, and a path or a command")
-    return entry[1:-1] if entry[0] == entry[-1] == '"' else entry
+    return entry[1:-1] if entry[0] == entry[-1] == '"' and entry.count('"') == 2 else entry
 
 
 def _read_utterances(folder: Path, recordings: Mapping[str, str]) -> tuple[Utterance, ...]:

@@ -193,7 +193,7 @@ def test_devices_of_unequal_rate_start_and_length_are_one_recording(command, tmp
     assert quality(tracks) > quality(usual) - 3
 
     (tmp_path / "data").mkdir()
-    (tmp_path / "data/wav.scp").write_text("all a.wav 'b b.flac' c.wav\n")
+    (tmp_path / "data/wav.scp").write_text('all "a.wav" "b b.flac"\t"c.wav"\r\n')
     command("separate", "data", "--rttm", "turns.rttm", "-o", "listed")
     assert (tmp_path / "listed/all/19.flac").read_bytes() == (tmp_path / "out/all/19.flac").read_bytes()
     assert "lost.wav" in command("separate", "a.wav", "lost.wav", "--join", "all", "-o", "none", status=1)
