@@ -25,7 +25,7 @@ from talklab.compute import Compute
 _CONTEXT = 4.0  # seconds on each side of a block
 _GUIDE_MARGIN, _MARGIN = 0.05, 0.1  # seconds round a turn in which its speaker may be heard, and is kept
 _UTTERANCE = 5.0  # seconds; a longer turn has several beamformers, which follow a talker who moves
-_BORROWED = 0.25  # seconds' worth of the block's mean covariances that steady a short utterance's
+_BORROWED = 0.016  # seconds' worth of the block's mean covariances that steady the briefest utterance's
 _DOUBT = 0.1  # the prior, in the final masks, that someone talks outside their turns
 _LOADING = 1e-5
 _CLEARER = 2.0  # the factor in SNR for which a talker's reference channel is changed

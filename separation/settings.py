@@ -20,7 +20,7 @@ class Gss(Settings):
     """The most seconds for which talkers are taken to keep their places."""
     beamformer: Literal["mvdr", "gev", "none"] = "mvdr"
     normalize: bool = True
-    """Blind analytic normalization."""
+    """Blind analytic normalization, which helps recognition. `separate` leaves it out unless asked."""
     reference: Annotated[int, Field(ge=1, le=64)] | None = None
     """The channel, from 1, that tracks are in phase with. By default each talker's clearest."""
     stages: Annotated[int, Field(ge=1, le=2)] = 1

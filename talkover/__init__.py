@@ -52,7 +52,7 @@ def separate(audio: "Audio", rate: int | None = None, **options: Any) -> "dict[s
     """Each speaker's track, from the same kinds of audio and with the same keywords."""
     from talkover.pipeline import Pipeline
 
-    return Pipeline.of(Options(**options)).separate(_recording(audio, rate))
+    return Pipeline.of(Options(**options).for_tracks()).separate(_recording(audio, rate))
 
 
 def _recording(audio: "Audio", rate: int | None) -> "Recording":

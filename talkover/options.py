@@ -1,7 +1,7 @@
 """The options that the commands and the Python functions share."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from numbers import Integral, Real
 from pathlib import Path
@@ -75,6 +75,10 @@ class Options:
             check_weights(self.asr_weights, len(self.asr_models))
         if not all(name.strip() and name.isprintable() and files for name, files in self.voices.items()):
             raise OptionError("a voice needs a name of printable characters, and a file")
+
+    def for_tracks(self) -> "Options":
+        """With the default that suits tracks which are kept, and not recognized: it distorts them less."""
+        return replace(self, gss={"normalize": False, **self.gss})
 
     @property
     def asr_models(self) -> list[str]:

@@ -36,20 +36,23 @@ def main(
     enhance = runpy.run_path(str(Path(__file__).parents[1] / "tests/separation/plain.py"))["enhance"]
     compute = Compute.choose(threads=threads)
     torch.set_num_threads(threads)
-    print("| recording | plain, s | fast, s | ratio | times real time | plain SDR | fast SDR |\n" + "|---" * 7 + "|")
+    print("| recording | plain, s | fast, s | ratio | times real time | plain SDR | fast SDR | not normalized |")
+    print("|---" * 8 + "|")
     for recording in map(Recording.from_file, audio):
         array, turns = recording.load(), read_diarizations(rttm)[recording.id].turns
         chosen, samples = turns[every // 2 :: every], array.read(0, array.duration)
         began = time.perf_counter()
-        tracks = Separator(Gss(), compute).separate(dereverberate(array, Gss(), compute, lambda share: None), turns)
+        clean = dereverberate(array, Gss(), compute, lambda share: None)
+        tracks = [Separator(Gss(), compute).separate(clean, turns)]
         fast = time.perf_counter() - began
         with threadpool_limits(threads):
             plain = [enhance(samples, turns, turn) for turn in chosen]
         slow = (time.perf_counter() - began - fast) * len(turns) / len(chosen)
-        ours = [tracks[turn.speaker].read(turn.start, turn.end)[0] for turn in chosen]
+        tracks.append(Separator(Gss(normalize=False), compute).separate(clean, turns))
+        ours = ([each[turn.speaker].read(turn.start, turn.end)[0] for turn in chosen] for each in tracks)
         dry = [_source(sources, recording.id, turn).read(turn.start, turn.end)[0] for turn in chosen]
         weights = [turn.duration * (turn.duration >= _SHORTEST) for turn in chosen]
-        scores = (np.average(list(map(sdr, dry, found)), weights=weights) for found in (plain, ours))
+        scores = (np.average(list(map(sdr, dry, found)), weights=weights) for found in (plain, *ours))
         cells = f"{slow:.0f} | {fast:.2f} | {slow / fast:.0f} | {array.duration / fast:.1f}"
         print(f"| {recording.id} | {cells} | {' | '.join(f'{score:.2f}' for score in scores)} |", flush=True)
 

@@ -132,7 +132,7 @@ def separate(
 
         from talkover.batch.tasks import Separating
 
-        _run(audio, partial(Separating, folder=output), options, allow_pipes, join)
+        _run(audio, partial(Separating, folder=output), options.for_tracks(), allow_pipes, join)
 
 
 def chosen_formats(text: str, *more: str) -> list[str]:
