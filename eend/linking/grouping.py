@@ -16,6 +16,7 @@ _SPLITS = 2
 _SECONDS = (1.0, 6.0, 15.0, 40.0, 120.0)
 _DOUBT = (-2.5, 0.0, 1.5, 1.5, 0.0)
 _BLEND_ALONE, _BLEND_SHARE = 0.25, 0.04  # a blend is alone for less of its time, and has less of all speech
+_STRAY = 0.45  # the share of a group that must suit others
 _TYPICAL = 300.0  # seconds of speech; in more, odd words add up, so a group must be larger to count as large
 
 
@@ -41,13 +42,14 @@ class Grouping:
         while grouping.speakers > 1:
             seconds = grouping._seconds()
             doubtful = np.flatnonzero(grouping._doubtful())
+            doubtful = doubtful if len(doubtful) else grouping._oddments()
             if not len(doubtful):
                 break
             grouping = grouping._without(doubtful[seconds[doubtful].argmin()])
         grouping = replace(grouping, labels=resort(pieces, grouping.labels, judge))
         for _ in range(min(_SPLITS, len(pieces) - grouping.speakers)):
             _, split = grouping.more()
-            if split._odds()[-1].max() > 0 or split._doubtful().any():
+            if split._odds()[-1].max() > 0 or split._doubtful().any() or len(split._oddments()):
                 break
             grouping = split
         return grouping
@@ -76,6 +78,17 @@ class Grouping:
         allowed = expit(np.interp(seconds * min(_TYPICAL / seconds.sum(), 1) ** 0.5, _SECONDS, _DOUBT))
         blend = (self._seconds(Total.SECONDS_ALONE) < _BLEND_ALONE * seconds) & (seconds < _BLEND_SHARE * seconds.sum())
         return (seconds < _SECONDS[0]) | (self._familiarity() > allowed) | (blend & (self.speakers > 2))
+
+    def _oddments(self) -> Indices:
+        """In a long recording, the small groups whose pieces could each as well be of someone who talks much."""
+        seconds = self._seconds()
+        small = seconds < _BLEND_SHARE * seconds.sum()
+        chosen = np.flatnonzero(small[self.labels])
+        if seconds.sum() < _TYPICAL or small.all() or not len(chosen):
+            return np.zeros(0, np.intp)
+        chances = expit(piece_odds(self.pieces, self.labels, chosen, self.judge)[:, ~small].max(axis=1))
+        stray = np.bincount(self.labels[chosen], chances * self.pieces.totals[chosen, Total.SECONDS], self.speakers)
+        return np.flatnonzero(stray > _STRAY * seconds)
 
     def _odds(self) -> Floats:
         """(speaker, speaker): the log odds that the two are one."""

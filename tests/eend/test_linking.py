@@ -64,3 +64,11 @@ def test_merging_and_moving_see_the_same_evidence(piece):
             table.merge(first, other)
     expected = table.clues(np.array([piece]), np.array([rest[0] for rest in rests]))
     np.testing.assert_allclose(piece_clues(pieces, truth, np.array([piece]))[0][0], expected, atol=1e-4)
+
+
+def test_odd_pieces_of_others_are_no_speaker_but_someone_who_says_little_is():
+    pieces, truth = conversation(4, 200)
+    kept = np.flatnonzero((truth != 3) | (np.arange(len(truth)) < 40))
+    labels = truth[kept]
+    labels[100::40] = 4
+    assert Grouping(pieces.take(kept), labels, JUDGE)._oddments().tolist() == [4]
