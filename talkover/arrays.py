@@ -1,10 +1,11 @@
 """The way of an array recording: dereverberation, turns, tracks, words."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from eend.methods.method import Advance
 from separation.dereverberation import dereverberate
 from separation.gss import Separator
 from separation.selection import best_channels, taken
@@ -14,8 +15,6 @@ from talkbase.signal import Signal, Spool
 from talkbase.transcript import Segment
 from talkbase.turns import Diarization, Turn
 from talklab.compute import Compute
-
-Advance = Callable[[float], None]
 
 _WORD_MARGIN = 0.15  # seconds; word times are rough
 _LONGEST_WORD = 1.0  # seconds; the first word after a pause may be given all of that pause
@@ -58,8 +57,10 @@ def spoken_parts(turns: Sequence[Turn], segments: Sequence[Segment]) -> list[Tur
         for word in segment.words
     ]
     parts = Diarization("", tuple(words)).merged().turns
-    starts, ends, speakers = (np.array([getattr(t, key) for t in parts]) for key in ("start", "end", "speaker"))
-    wordless = (
-        t for t in turns if not parts or not np.any((starts < t.end) & (ends > t.start) & (speakers == t.speaker))
-    )
-    return [*parts, *wordless]
+    return [*parts, *unmatched(turns, parts)]
+
+
+def unmatched(turns: Sequence[Turn], others: Sequence[Turn]) -> list[Turn]:
+    """The turns that share no time with any of their speaker's among the `others`."""
+    starts, ends, speakers = (np.array([getattr(t, key) for t in others]) for key in ("start", "end", "speaker"))
+    return [t for t in turns if not others or not np.any((starts < t.end) & (ends > t.start) & (speakers == t.speaker))]

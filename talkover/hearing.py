@@ -1,15 +1,13 @@
 """One recording on its way through the stages."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from eend.methods.method import Advance
 from talkbase.audio import Recording
 from talkbase.channels import Scene
 from talkbase.signal import Signal
 from talkbase.turns import Diarization, Turn
 from talkover.arrays import Array
-
-Advance = Callable[[float], None]
 
 
 def portion(advance: Advance, share: float) -> Advance:

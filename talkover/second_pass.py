@@ -9,6 +9,7 @@ from eend.methods.linked import Linked
 from eend.windows import slide
 from talkbase.signal import Samples, Signal, to_samples
 from talkbase.turns import Diarization, Turn
+from talkover.arrays import unmatched
 from talkover.names import describe_speaker
 
 _GAP = 0.5  # seconds between turns that are played to the local model
@@ -20,8 +21,7 @@ _PER_HANDOVER, _PER_SECOND_TOGETHER = 0.7, 2.0  # what each adds to the ratio th
 
 def spoken(turns: Sequence[Turn], first: Sequence[Turn], tracks: Mapping[str, Signal], linked: Linked) -> list[Turn]:
     """Without the new turns that hold no speech: a cough or a keyboard comes from the same place as the voice."""
-    speakers, starts, ends = (np.array([getattr(turn, key) for turn in first]) for key in ("speaker", "start", "end"))
-    new = [t for t in turns if not np.any((speakers == t.speaker) & (starts < t.end) & (ends > t.start))]
+    new = unmatched(turns, first)
     if not new:
         return list(turns)
     edges = np.cumsum([0, *(turn.duration + _GAP for turn in new)])
