@@ -1,6 +1,6 @@
 """What a recording's channels hold: one scene to be mixed, or one party each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress, permutations
 
@@ -72,15 +72,18 @@ class Scene:
         ]
         return [tuple(compress(turns, np.equal(chosen, side))) for side in range(len(self.sides))]
 
-    def cut(self, turns: Sequence[Sequence[Turn]]) -> dict[str, Signal]:
-        """Each speaker's turns on the sides, with silence between them, at about the recording's level."""
+    def cut(self, turns: Sequence[Sequence[Turn]], unmixed: Mapping[str, Signal]) -> dict[str, Signal]:
+        """Each speaker's turns, with silence between them, at about the recording's level.
+
+        They are cut from the speaker's side, or from what was `unmixed` of it.
+        """
         speakers = dict.fromkeys(turn.speaker for own in turns for turn in own)
         tracks = {speaker: Spool.silence(1, self.mix.spool.length) for speaker in speakers}
         for side, own, gain in zip(self.sides, turns, self.gains or [np.abs(self.mix.weights).sum()], strict=True):
             for turn in Diarization("", tuple(own)).merged(2 * _EDGE).turns:
                 start, end = max(turn.start - _EDGE, 0), turn.end + _EDGE
                 for at in np.arange(start, end, _BLOCK):
-                    samples = side.read(at, min(at + _BLOCK, end))
+                    samples = unmixed.get(turn.speaker, side).read(at, min(at + _BLOCK, end))
                     times = at + np.arange(len(samples)) / RATE
                     fade = np.minimum(np.minimum(times - turn.start, turn.end - times) / _EDGE + 1, 1)
                     tracks[turn.speaker].add(to_samples(at), (samples * fade / (gain or 1))[None])

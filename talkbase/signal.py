@@ -4,7 +4,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -114,3 +114,21 @@ class Signal:
         """The whole signal, in order."""
         for start in range(0, int(np.ceil(self.duration)), seconds):
             yield self.read(start, start + seconds)
+
+
+@dataclass(frozen=True, eq=False)
+class Remainder(Signal):
+    """A signal less the one channel of `removed`, which is mostly silent."""
+
+    removed: Spool = field(kw_only=True)
+
+    @classmethod
+    def of_signal(cls, signal: Signal, removed: Spool) -> "Remainder":
+        return cls(signal.spool, signal.weights, signal.offset, signal.peak, removed=removed)
+
+    @property
+    def taken(self) -> Signal:
+        return Signal(self.removed, np.ones(1, np.float32))
+
+    def read(self, start: float, end: float) -> Samples:
+        return super().read(start, end) - self.removed.read(start, end)[0]

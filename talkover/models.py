@@ -1,8 +1,11 @@
 """The model for each role: chosen, and loaded once per process."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+
+from torch import nn
 
 from eend.catalog import Model
 from eend.linking.judge import Judge
@@ -11,16 +14,20 @@ from eend.methods.linked import Linked
 from eend.methods.method import Method
 from eend.methods.whole import Whole
 from eend.models.sinc_lstm import HUB_MODEL
+from separation.catalog import ASTEROID, load_separator
+from separation.models.files import NAME as SEPARATOR
+from separation.unmixing import Unmixer
 from talklab import hub
 from talklab.compute import Compute
 from talklab.speakers.model import DEFAULT_ENCODER, SpeakerModel, own_folder
 from talkover.options import Methods, Options
-from tsasr.catalog import load_recognizer
+from tsasr.catalog import ESPNET, load_recognizer
 from tsasr.models.recognizer import Recognizer
 from tsasr.models.whisper_files import full_name
 
 METHODS: dict[Methods, type[Method]] = {Methods.LINKED: Linked, Methods.WHOLE: Whole, Methods.CLUSTERING: Clustering}
 
+_LIBRARY = re.compile(f"^({ASTEROID}|{ESPNET})")
 _RECOGNIZERS = {"cpu": "openai/whisper-base", "cuda": "openai/whisper-small"}
 
 
@@ -33,18 +40,20 @@ class Choice:
 
     @classmethod
     def of(cls, source: object) -> "Choice":
-        return cls(str(source), hub.identity(str(source)))
+        return cls(str(source), hub.identity(_LIBRARY.sub("", str(source))))
 
     @property
     def name(self) -> str:
         """Without the folders that lead to it."""
-        return Path(self.source).resolve().name if Path(self.source).exists() else self.source
+        path = _LIBRARY.sub("", self.source)
+        return self.source.removesuffix(path) + Path(path).resolve().name if Path(path).exists() else self.source
 
 
 @dataclass(frozen=True)
 class Models:
     diarization: Choice
     speaker: Choice
+    separator: Choice
     asr: tuple[Choice, ...]
     nbest: int
     compute: Compute
@@ -53,7 +62,8 @@ class Models:
     def choose(cls, options: Options, compute: Compute) -> "Models":
         asr = tuple(Choice.of(full_name(name)) for name in options.asr_models or [_RECOGNIZERS[compute.device.type]])
         diarization, speaker = options.diarization_model or HUB_MODEL, options.speaker_model or DEFAULT_ENCODER
-        return cls(Choice.of(diarization), Choice.of(speaker), asr, options.nbest, compute)
+        separator = Choice.of(options.separator_model or SEPARATOR)
+        return cls(Choice.of(diarization), Choice.of(speaker), separator, asr, options.nbest, compute)
 
     def diarizer(self) -> Linked:
         return _load_diarizer(self.diarization, self.speaker, self.compute)
@@ -64,13 +74,30 @@ class Models:
             return Whole(linked.local)
         return Clustering(linked.local, linked.voices, self.compute) if name == Methods.CLUSTERING else linked
 
+    def embedded(self) -> SpeakerModel:
+        """The speaker model that anchors are made with, whichever one diarizes."""
+        return _load_speakers(Choice.of(DEFAULT_ENCODER), self.compute)
+
+    def unmixer(self) -> Unmixer:
+        return Unmixer(_load_separator(self.separator, self.compute), self.embedded(), self.compute)
+
     def recognizers(self) -> list[Recognizer]:
         return _load_recognizers(self.asr, self.nbest, self.compute)
 
 
 @lru_cache(maxsize=2)
+def _load_speakers(speaker: Choice, compute: Compute) -> SpeakerModel:
+    return SpeakerModel.load(speaker.source, compute)
+
+
+@lru_cache(maxsize=1)
+def _load_separator(separator: Choice, compute: Compute) -> nn.Module:
+    return load_separator(separator.source).to(compute.device)
+
+
+@lru_cache(maxsize=2)
 def _load_diarizer(local: Choice, speaker: Choice, compute: Compute) -> Linked:
-    voices = SpeakerModel.load(speaker.source, compute)
+    voices = _load_speakers(speaker, compute)
     judge = Judge.load(voices.encoder.name, own_folder(speaker.source))
     return Linked(Model.load(local.source).network.to(compute.device), voices, judge, compute)
 

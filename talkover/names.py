@@ -14,7 +14,8 @@ from talkbase.channels import Scene
 from talkbase.errors import InputError
 from talkbase.signal import Signal, runs, to_samples
 from talkbase.turns import Diarization, Turn
-from talklab.speakers.encoder import Vectors, clip_spans
+from talklab.compute import Compute
+from talklab.speakers.encoder import SpeakerEncoder, Vectors, clip_spans
 
 MATCH = 2.5  # log likelihood ratio; a wrong name is worse than none
 _LEAST_SAMPLE = 1.5  # seconds of speech
@@ -32,13 +33,17 @@ class Roster:
 
     @classmethod
     def enrol(cls, samples: Mapping[str, Sequence[Path]], diarizer: Linked) -> "Roster":
-        voices = {name: np.concatenate([_sample(file, diarizer) for file in files]) for name, files in samples.items()}
+        encoder = diarizer.voices.encoder
+        voices = {
+            name: np.concatenate([describe_sample(file, diarizer, encoder) for file in files])
+            for name, files in samples.items()
+        }
         return cls(voices, diarizer)
 
     def name(self, sides: Sequence[Signal], turns: Sequence[Sequence[Turn]]) -> list[tuple[Turn, ...]]:
         """Each side's turns, with each name given to at most one speaker. The others keep their labels."""
         heard = {
-            speaker: describe_speaker(signal, side, speaker, self.diarizer)
+            speaker: describe_speaker(signal, side, speaker, self.diarizer.voices.encoder, self.diarizer.compute)
             for signal, side in zip(sides, turns, strict=True)
             for speaker in dict.fromkeys(turn.speaker for turn in side)
         }
@@ -54,24 +59,32 @@ class Roster:
         return [Diarization("", tuple(side)).renamed(labels).turns for side in turns]
 
 
-def _sample(file: Path, diarizer: Linked) -> Vectors:
+def describe_sample(file: Path, diarizer: Linked, encoder: SpeakerEncoder) -> Vectors:
+    """The clips of a file that must hold one voice."""
     signal = Scene.of(Recording.from_file(file).load(), separate=False).mix
     (turns,) = diarizer.diarize([signal])
     seconds = {turn.speaker: sum(t.duration for t in turns if t.speaker == turn.speaker) for turn in turns}
     main = max(seconds, key=seconds.__getitem__, default="")
     if seconds.get(main, 0) < _MAIN_VOICE * sum(seconds.values()):
         raise InputError(f"{file}: holds {len(seconds)} voices; a sample of a voice must hold one")
-    clips = describe_speaker(signal, turns, main, diarizer)
+    clips = describe_speaker(signal, turns, main, encoder, diarizer.compute)
     if seconds.get(main, 0) < _LEAST_SAMPLE or not len(clips):
         raise InputError(f"{file}: has {seconds.get(main, 0):.1f} s of speech; a voice needs {_LEAST_SAMPLE} s or more")
     return clips
 
 
-def describe_speaker(signal: Signal, turns: Sequence[Turn], speaker: str, diarizer: Linked) -> Vectors:
+def describe_speaker(
+    signal: Signal,
+    turns: Sequence[Turn],
+    speaker: str,
+    encoder: SpeakerEncoder,
+    compute: Compute,
+    most: int | None = None,
+) -> Vectors:
     """Descriptions of clips, spread over the recording, in which `speaker` talks alone."""
     alone = np.zeros(to_samples(signal.duration, _GRID), bool)
     for turn in sorted(turns, key=lambda turn: turn.speaker != speaker):
         alone[to_samples(turn.start, _GRID) : to_samples(turn.end, _GRID)] = turn.speaker == speaker
     clips = [clip for start, end in runs(alone) / _GRID for clip in clip_spans(start, end)]
-    spans = np.reshape(clips[:: 1 + len(clips) // _MOST_CLIPS], (-1, 2))
-    return diarizer.voices.encoder.describe_spans(signal, spans, diarizer.compute)
+    spans = np.reshape(clips[:: 1 + len(clips) // (most or _MOST_CLIPS)], (-1, 2))
+    return encoder.describe_spans(signal, spans, compute)

@@ -25,6 +25,12 @@ class Methods(StrEnum):
     CLUSTERING = "clustering"
 
 
+class Overlap(StrEnum):
+    AUTO = "auto"
+    SEPARATE = "separate"
+    IGNORE = "ignore"
+
+
 def check_weights(weights: Sequence[float], systems: int) -> None:
     if len(weights) != systems or not all(isinstance(weight, Real) and 0 < weight < 1e6 for weight in weights):
         raise OptionError(f"give one positive weight for each of the {systems} systems, not {list(weights)}")
@@ -38,8 +44,10 @@ class Options:
     min_speakers: int | None = None
     max_speakers: int | None = None
     voices: Mapping[str, str | Path | Sequence[str | Path]] = field(default_factory=dict)
+    target: str | Path | None = None
     rttm: str | Path | None = None
     channels: str = Channels.AUTO
+    overlap: str = Overlap.AUTO
     language: str | None = None
     gss: Mapping[str, object] = field(default_factory=dict)
     asr_model: str | Path | Sequence[str | Path] | None = None
@@ -47,6 +55,7 @@ class Options:
     nbest: int = 1
     diarization_model: str | Path | None = None
     speaker_model: str | Path | None = None
+    separator_model: str | Path | None = None
     method: str = Methods.LINKED
     thresholds: str | Path | None = None
     device: str = "auto"
@@ -62,7 +71,7 @@ class Options:
             raise OptionError(f"at most {MAX_SPEAKERS} speakers can be asked for, not {least}")
         if most is not None and least > most:
             raise OptionError(f"there cannot be at least {least} speakers and at most {most}")
-        for name, kind in (("channels", Channels), ("method", Methods)):
+        for name, kind in (("channels", Channels), ("method", Methods), ("overlap", Overlap)):
             if getattr(self, name) not in set(kind):
                 raise OptionError(f"{name} must be one of {', '.join(kind)}, not {getattr(self, name)!r}")
         if self.method != Methods.LINKED and self.channels in (Channels.SPEAKERS, Channels.ARRAY):
@@ -73,6 +82,8 @@ class Options:
             raise OptionError(f"nbest can be at most {MAX_NBEST}, not {self.nbest}")
         if self.asr_weights:
             check_weights(self.asr_weights, len(self.asr_models))
+        if self.target is not None and self.voices:
+            raise OptionError("a target leaves only the labels target and other, so voices cannot be named with it")
         if not all(name.strip() and name.isprintable() and files for name, files in self.voices.items()):
             raise OptionError("a voice needs a name of printable characters, and a file")
 

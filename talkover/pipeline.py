@@ -23,8 +23,9 @@ from talklab.settings import refusing
 from talkover.arrays import Array
 from talkover.hearing import Advance, Hearing, portion
 from talkover.models import METHODS, Models
-from talkover.names import Roster
-from talkover.options import Channels, Methods, Options
+from talkover.names import Roster, describe_sample
+from talkover.options import Channels, Methods, Options, Overlap
+from talkover.overlap import Untangler
 from talkover.spatial import ArrayDiarizer
 from talkover.words import Committee
 
@@ -58,7 +59,9 @@ class Pipeline:
         if self._given_turns is None:
             self.thresholds  # noqa: B018
             self.models.diarizer()
-        self._roster  # noqa: B018
+        self._roster, self._untangler  # noqa: B018
+        if self.options.separator_model:
+            self.models.unmixer()
         if words:
             self._committee  # noqa: B018
 
@@ -78,30 +81,38 @@ class Pipeline:
         return scene
 
     def diarize(self, recording: Recording, advance: Advance = _unwatched) -> Diarization:
-        return self.listen(recording, advance, separate=False).diarization
+        if self.options.target is None:
+            return self.listen(recording, advance, separate=False).diarization
+        hearing = self.listen(recording, portion(advance, 1 / 2), separate=False)
+        return self._untangler.untangle(hearing, portion(advance, 1 / 2)).labelled().diarization
 
     def separate(self, recording: Recording, advance: Advance = _unwatched) -> dict[str, Track]:
-        hearing = self.listen(recording, advance)
-        extent, signals = recording.extent(hearing.scene.mix.spool), hearing.tracks
-        if not hearing.array:
-            if len(hearing.scene.sides) == 1 < len(hearing.by_speaker):
-                log.warning("%s: is heard as one microphone, so overlap stays in its tracks", recording.source)
-            signals = hearing.scene.cut(hearing.turns)
-        return {who: Track(who, turns, signals[who], *extent) for who, turns in hearing.by_speaker.items()}
+        hearing = self._untangled(recording, advance, self.options.target is not None)
+        signals = hearing.summed(hearing.tracks if hearing.array else hearing.scene.cut(hearing.turns, hearing.unmixed))
+        extent = recording.extent(hearing.scene.mix.spool)
+        return {who: Track(who, turns, signals[who], *extent) for who, turns in hearing.labelled().by_speaker.items()}
 
     def transcribe(self, recording: Recording, advance: Advance = _unwatched) -> Transcript:
         return self.hear(recording, advance)[0]
 
     def hear(self, recording: Recording, advance: Advance = _unwatched) -> tuple[Transcript, Hearing]:
         """The transcript, and the sound that it was made from."""
-        hearing = self.listen(recording, portion(advance, _LISTENING_SHARE))
+        anchors = self.options.target is not None or any(r.hears_arrays for r in self._committee.recognizers)
+        hearing = self._untangled(recording, portion(advance, _LISTENING_SHARE), anchors)
         transcript = self._committee.transcribe(hearing, portion(advance, 1 - _LISTENING_SHARE))
         models = {"asr": " + ".join(choice.name for choice in self.models.asr)}
         if self._given_turns is None:
             models |= {"diarization": self.models.diarization.name, "speaker": self.models.speaker.name}
-        if hearing.array:
-            models["separation"] = "gss"
-        return replace(transcript, models=models), hearing
+        if hearing.array or hearing.unmixed:
+            models["separation"] = "gss" if hearing.array else self.models.separator.name
+        segments = tuple(replace(s, speaker=hearing.labels.get(s.speaker, s.speaker)) for s in transcript.segments)
+        hearing = hearing.labelled()
+        return replace(transcript, segments=segments, turns=hearing.diarization.turns, models=models), hearing
+
+    def _untangled(self, recording: Recording, advance: Advance, anchors: bool) -> Hearing:
+        """With its overlap taken apart. An array's talkers get `anchors` only on request."""
+        hearing = self.listen(recording, portion(advance, 0.9))
+        return self._untangler.untangle(hearing, portion(advance, 0.1)) if anchors or not hearing.array else hearing
 
     def listen(
         self, recording: Recording, advance: Advance, known: Sequence[Turn] | None = None, separate: bool = True
@@ -188,6 +199,13 @@ class Pipeline:
         return Roster.enrol(self.options.voice_files, self.models.diarizer()) if self.options.voices else None
 
     @cached_property
+    def _untangler(self) -> Untangler:
+        models, target = self.models, self.options.target
+        anchor = None if target is None else describe_sample(Path(target), models.diarizer(), models.embedded().encoder)
+        unmixer = None if self.options.overlap == Overlap.IGNORE else models.unmixer
+        return Untangler(unmixer, models.embedded(), models.compute, anchor)
+
+    @cached_property
     def _committee(self) -> Committee:
         """The user's language is taken as recognizers know it: `en-GB` and `EN` are `en`."""
         recognizers = self.models.recognizers()
@@ -195,6 +213,5 @@ class Pipeline:
         for choice, known in zip(self.models.asr, (recognizer.languages for recognizer in recognizers), strict=True):
             if code != "auto" and known and code not in known:
                 raise OptionError(f"{choice.source} has no language {code!r}; it has {', '.join(sorted(known))}")
-        return Committee(
-            recognizers, self.options.asr_weights or [1] * len(recognizers), None if code == "auto" else code
-        )
+        weights, targets = self.options.asr_weights or [1] * len(recognizers), self.options.overlap == Overlap.AUTO
+        return Committee(recognizers, weights, None if code == "auto" else code, targets)

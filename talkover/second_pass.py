@@ -42,7 +42,10 @@ def reunited(
 ) -> dict[str, str]:
     """Each speaker's label, with one for someone who has changed places. At `least` so many labels stay."""
     turns = {who: [turn for turn in found.turns if turn.speaker == who] for who in found.speakers}
-    voices = {who: describe_speaker(tracks[who], own, who, linked) for who, own in turns.items()}
+    voices = {
+        who: describe_speaker(tracks[who], own, who, linked.voices.encoder, linked.compute)
+        for who, own in turns.items()
+    }
     heard = [who for who, clips in voices.items() if len(clips)]
     odds = {(a, b): linked.voices.match(voices[a], voices[b]) for a, b in combinations(heard, 2)}
     labels = {who: who for who in turns}

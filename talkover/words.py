@@ -1,32 +1,85 @@
 """A recording's words: by each recognizer, on its sides or its tracks, and by their vote."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from talkbase.transcript import Transcript
+import numpy as np
+
+from separation.episodes import SHORTEST
+from talkbase.signal import Signal
+from talkbase.transcript import Segment, Transcript
+from talkbase.turns import Turn, TurnIndex, overlaps
 from talkover.hearing import Advance, Hearing, portion
 from tsasr.models.recognizer import Recognizer
 from tsasr.rover import Rover
-from tsasr.transcription import Transcriber
+from tsasr.targets import TargetTranscriber, parted
+from tsasr.transcription import Transcriber, Transcription
+
+
+class _Job(NamedTuple):
+    transcription: Transcription
+    sides: Sequence[Signal]
+    turns: Sequence[Sequence[Turn]]
+
+    @property
+    def seconds(self) -> float:
+        return sum(turn.duration for side in self.turns for turn in side)
 
 
 @dataclass(frozen=True)
 class Committee:
+    """Without `targets`, a recognizer hears separated speech as it would any other."""
+
     recognizers: Sequence[Recognizer]
     weights: Sequence[float]
     language: str | None
+    targets: bool = True
 
     def first(self) -> "Committee":
-        return Committee(self.recognizers[:1], self.weights[:1], self.language)
+        return Committee(self.recognizers[:1], self.weights[:1], self.language, self.targets)
 
     def transcribe(self, hearing: Hearing, advance: Advance) -> Transcript:
-        tracks, systems = hearing.levelled_tracks, []
-        sides = list(tracks.values()) or hearing.scene.sides
-        turns = list(map(hearing.by_speaker.__getitem__, tracks)) or hearing.turns
+        systems, everyone = [], hearing.diarization
         for recognizer in self.recognizers:
-            segments, language = Transcriber(recognizer, separated=bool(tracks)).transcribe(
-                sides, turns, self.language, portion(advance, 1 / len(self.recognizers))
-            )
-            duration, everyone = hearing.scene.mix.duration, hearing.diarization
+            # The most speech comes first, since it decides the language.
+            jobs = sorted(self._jobs(recognizer, hearing), key=lambda job: -job.seconds)
+            segments, language = list[Segment](), self.language
+            for job in jobs:
+                share = job.seconds / (sum(job.seconds for job in jobs) or 1) / len(self.recognizers)
+                found, language = job.transcription.transcribe(job.sides, job.turns, language, portion(advance, share))
+                segments += found
+            duration = hearing.scene.mix.duration
             systems.append(Transcript(everyone.recording, duration, tuple(segments), everyone.turns, language))
         return Rover().combine(systems, self.weights) if len(systems) > 1 else systems[0]
+
+    def _jobs(self, recognizer: Recognizer, hearing: Hearing) -> list[_Job]:
+        if hearing.tracks:
+            return [self._on_tracks(recognizer, hearing, hearing.levelled_tracks, hearing.by_speaker)]
+        clear, tangled = [], {}
+        for turns in hearing.turns:
+            shared = {who: times for who, times in overlaps(turns, SHORTEST).items() if who in hearing.unmixed}
+            side = [turn for turn in turns if turn.speaker not in shared]
+            for who, times in shared.items():
+                alone, tangled[who] = parted([t for t in turns if t.speaker == who], times, hearing.unmixed[who])
+                side += alone
+            clear.append(sorted(side))
+        jobs = [_Job(Transcriber(recognizer), hearing.scene.sides, clear)]
+        return [*jobs, self._on_tracks(recognizer, hearing, hearing.unmixed, tangled)] if tangled else jobs
+
+    def _on_tracks(
+        self,
+        recognizer: Recognizer,
+        hearing: Hearing,
+        tracks: Mapping[str, Signal],
+        turns: Mapping[str, Sequence[Turn]],
+    ) -> _Job:
+        conditioned = self.targets and hearing.talkers and (recognizer.hears_arrays or not hearing.array)
+        transcription: Transcription = Transcriber(recognizer, separated=True)
+        if conditioned and (model := recognizer.for_targets()):
+            index = {t.speaker: found for side in hearing.turns for found in [TurnIndex(side)] for t in side}
+            spool = hearing.array.channels if hearing.array else None
+            channels = [Signal(spool, row) for row in np.eye(spool.channels, dtype=np.float32)] if spool else []
+            talkers, everyone = [hearing.talkers[who] for who in tracks], [index[who] for who in tracks]
+            transcription = TargetTranscriber(model, talkers, everyone, channels, separated=True)
+        return _Job(transcription, list(tracks.values()), [turns[who] for who in tracks])

@@ -1,14 +1,12 @@
 """Each word's speaker, and the segments that they make."""
 
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate
 
 import numpy as np
 
 from talkbase.transcript import Segment, Word
-from talkbase.turns import Turn
+from talkbase.turns import Turn, TurnIndex
 from tsasr.models.recognizer import continues_number
 
 _SENTENCE_ENDS = tuple(".?!…。؟।") + ("\N{FULLWIDTH QUESTION MARK}", "\N{FULLWIDTH EXCLAMATION MARK}")  # noqa: RUF005
@@ -46,9 +44,9 @@ def attribute(words: Sequence[Word], turns: Sequence[Turn]) -> list[Segment]:
 def _misfits(words: Sequence[Word], turns: Sequence[Turn], speakers: list[str]) -> np.ndarray:
     """(word, speaker): 0 for a word inside the speaker's turn, 1 for one just outside, and more with distance."""
     misfits = np.full((len(words), len(speakers)), 1 + 2 * _NEAR, np.float32)
-    starts, reach = [turn.start for turn in turns], list(accumulate((turn.end for turn in turns), max))
+    index = TurnIndex(turns)
     for row, word in zip(misfits, words, strict=True):
-        for turn in turns[bisect_left(reach, word.start - _NEAR) : bisect_left(starts, word.end + _NEAR)]:
+        for turn in index.between(word.start - _NEAR, word.end + _NEAR):
             shared = min(turn.end, word.end) - max(turn.start, word.start)
             misfit = 1 - shared / max(word.end - word.start, 1e-3) if shared > 0 else 1 - 2 * shared
             column = speakers.index(turn.speaker)

@@ -3,20 +3,49 @@
 import shutil
 from pathlib import Path
 
+from talkbase.errors import ModelError
 from talklab import hub
+from talklab.checkpoint import Checkpoint
 from talklab.compute import Compute
+from tsasr.models.adapters import shipped_adapters
 from tsasr.models.recognizer import Recognizer
+
+ESPNET = "espnet:"
 
 
 def load_recognizer(source: str, compute: Compute, nbest: int = 1) -> Recognizer:
-    """With an `nbest` above 1 it searches for that many readings, and gives words their alternatives."""
+    """With an `nbest` above 1 it searches for that many readings, and gives words their alternatives.
+
+    `source` is a Whisper or CTC model by hub name or folder, a checkpoint of `talkover train tsasr` or `acoustic`, or
+    `espnet:` and a folder.
+    """
+    if source.startswith(ESPNET):
+        from tsasr.models.espnet import Espnet
+
+        return Espnet(Path(source.removeprefix(ESPNET)), compute, nbest)
+    if Path(source).is_file():
+        return _trained(Path(source), compute, nbest)
     if _is_ctc(source):
         from tsasr.models.ctc import Ctc
 
         return Ctc(source, compute, nbest)
     from tsasr.models.whisper import Whisper
 
-    return Whisper(source, compute, nbest)
+    adapters = shipped_adapters(source)
+    return Whisper(source, compute, nbest, Checkpoint.read(adapters) if adapters else None)
+
+
+def _trained(path: Path, compute: Compute, nbest: int) -> Recognizer:
+    checkpoint = Checkpoint.read(path)
+    if checkpoint.config.get("task") == "acoustic":
+        from tsasr.models.acoustic_recognizer import AcousticRecognizer
+
+        return AcousticRecognizer(checkpoint, compute, nbest)
+    if checkpoint.config.get("task") != "tsasr":
+        raise ModelError(f"{path}: is not a checkpoint of adapters or of an acoustic model")
+    from tsasr.models.whisper import Whisper
+
+    return Whisper(checkpoint.config["model"], compute, nbest, checkpoint)
 
 
 def _is_ctc(source: str) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -38,7 +38,7 @@ class Pack:
         """Where each stretch begins in the window, and then where another would."""
         return np.cumsum([0, *(stretch.duration + GAP for stretch in self.stretches)])
 
-    def samples(self, signals: Sequence[Signal]) -> Samples:
+    def samples(self, signals: Sequence[Signal] | Mapping[int, Signal]) -> Samples:
         offsets = self.offsets
         window = np.zeros(to_samples(offsets[-1]), np.float32)
         for stretch, offset in zip(self.stretches, offsets, strict=False):
@@ -61,7 +61,7 @@ def pack(stretches: Sequence[Stretch], signals: Sequence[Signal], window: float)
         if waiting and room > _SEARCH:
             long = waiting.popleft()
             latest = min(long.start + room - GAP, long.end - 1)
-            at = _quietest(signals[long.side], max(latest - _SEARCH, long.start + 1), latest)
+            at = quietest(signals[long.side], max(latest - _SEARCH, long.start + 1), latest)
             taken.append(replace(long, end=at))
             waiting.appendleft(replace(long, start=at))
             remaining += GAP
@@ -69,7 +69,8 @@ def pack(stretches: Sequence[Stretch], signals: Sequence[Signal], window: float)
         yield Pack(tuple(taken))
 
 
-def _quietest(signal: Signal, start: float, end: float) -> float:
+def quietest(signal: Signal, start: float, end: float) -> float:
+    """The middle of the quietest quarter second between two times."""
     samples = signal.read(start, end)
     levels = np.convolve(frame_levels(samples, _FRAME), np.hanning(13), mode="valid")
     return start + min((levels.argmin() + 6.5) * _FRAME, len(samples) / RATE)

@@ -1,8 +1,9 @@
 """From signals and their turns to speaker-attributed segments."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
@@ -12,7 +13,7 @@ from talkbase.transcript import Segment, Word
 from talkbase.turns import Diarization, Turn
 from tsasr.attribution import attribute
 from tsasr.leaks import without_leaks
-from tsasr.models.recognizer import Recognizer, mean_confidence
+from tsasr.models.recognizer import Heard, Recognizer, mean_confidence
 from tsasr.packing import GAP, Pack, Stretch, pack
 
 _BATCH = 8  # windows
@@ -26,11 +27,16 @@ _SHORTEST_WORD = 0.02  # seconds
 
 
 @dataclass(frozen=True)
-class Transcriber:
+class Transcription(ABC):
     """`separated` says that the sides are tracks, each of one talker in a shared room."""
 
-    recognizer: Recognizer
-    separated: bool = False
+    separated: bool = field(default=False, kw_only=True)
+
+    @abstractmethod
+    def _pack(self, stretches: Sequence[Stretch], sides: Sequence[Signal]) -> Iterator[Pack]: ...
+
+    @abstractmethod
+    def _hear(self, windows: Sequence[Pack], sides: Sequence[Signal], language: str | None) -> Heard: ...
 
     def transcribe(
         self,
@@ -45,13 +51,24 @@ class Transcriber:
         another instead, since overlap would break up their sentences.
         """
         waiting = [part for side, signal in enumerate(sides) for part in _stretches(turns[side], side, signal)]
-        waiting = waiting if self.separated else sorted(waiting)
+        words, language = self.words(sides, waiting if self.separated else sorted(waiting), language, advance)
+        words = without_leaks(words, sides) if self.separated else words
+        return [segment for pair in zip(words, turns, strict=True) for segment in attribute(*pair)], language
+
+    def words(
+        self,
+        sides: Sequence[Signal],
+        waiting: list[Stretch],
+        language: str | None,
+        advance: Callable[[float], None] = lambda share: None,
+    ) -> tuple[list[list[Word]], str | None]:
+        """Each side's words in time order, and their language. The stretches are heard in the order given."""
         total = sum(stretch.duration for stretch in waiting)
         words: list[list[Word]] = [[] for _ in sides]
         for attempt in range(1 + _RETRIES):
-            packs, waiting = pack(waiting, sides, self.recognizer.window), []
+            packs, waiting = self._pack(waiting, sides), []
             while batch := list(islice(packs, _BATCH)):
-                heard, language = self.recognizer.recognize([window.samples(sides) for window in batch], language)
+                heard, language = self._hear(batch, sides, language)
                 for window, found in zip(batch, heard, strict=True):
                     if found and (not attempt or mean_confidence(found) >= _SURE):
                         for side, word in _unpacked(window, found):
@@ -59,9 +76,20 @@ class Transcriber:
                         waiting += _passed_over(window, found)
                     if not attempt:
                         advance(sum(stretch.duration for stretch in window.stretches) / total)
-        ordered = [sorted(side, key=lambda word: word.start) for side in words]
-        ordered = without_leaks(ordered, sides) if self.separated else ordered
-        return [segment for pair in zip(ordered, turns, strict=True) for segment in attribute(*pair)], language
+        return [sorted(side, key=lambda word: word.start) for side in words], language
+
+
+@dataclass(frozen=True)
+class Transcriber(Transcription):
+    """For a recognizer that hears whoever talks."""
+
+    recognizer: Recognizer
+
+    def _pack(self, stretches: Sequence[Stretch], sides: Sequence[Signal]) -> Iterator[Pack]:
+        return pack(stretches, sides, self.recognizer.window)
+
+    def _hear(self, windows: Sequence[Pack], sides: Sequence[Signal], language: str | None) -> Heard:
+        return self.recognizer.recognize([window.samples(sides) for window in windows], language)
 
 
 def _stretches(turns: Sequence[Turn], side: int, signal: Signal) -> list[Stretch]:

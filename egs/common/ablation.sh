@@ -15,12 +15,6 @@ front_end_options() {
   [[ $2 == blind ]] || options+=(--rttm "$2")
 }
 
-# decode COMMAND...: Talkover itself knows which recordings are done.
-decode() (
-  cd "$work"
-  ${decode_prefix[@]+"${decode_prefix[@]}"} "$@"
-)
-
 # ablate SET NAME RTTM SCORE_OPTION...: recognition, voting and scoring of data/SET. RTTM may be `blind`.
 ablate() {
   local folder=exp/ablation/${1//\//_}/$2 front role system systems=()

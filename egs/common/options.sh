@@ -5,7 +5,7 @@ fail() {
   exit "${2:-1}"
 }
 
-for name in config adapt_config; do # a default is the recipe's own, wherever it is called from
+for name in config adapt_config separator_config; do # a default is the recipe's own, wherever it is called from
   [[ ${!name:-} != conf/* ]] || printf -v "$name" %s "$PWD/${!name}"
 done
 

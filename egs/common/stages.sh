@@ -87,6 +87,12 @@ adapt() {
   average "$1"
 }
 
+# decode COMMAND...: Talkover itself knows which recordings are done.
+decode() (
+  cd "$work"
+  ${decode_prefix[@]+"${decode_prefix[@]}"} "$@"
+)
+
 # A system is MODEL.METHOD, where MODEL is exp/MODEL.safetensors or `default`.
 system_options() {
   options=(--method "${1##*.}" --device "$device" --threads "$nj" --allow-pipes)

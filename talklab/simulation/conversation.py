@@ -11,6 +11,7 @@ from talklab.simulation.readers import Phrase
 from talklab.simulation.style import Style, draw
 
 _BREATH = 0.1  # seconds; the least between one person's phrases
+_PATIENCE = 6  # phrases that may prove too long for the time that is left
 
 
 @dataclass(frozen=True)
@@ -81,4 +82,21 @@ def mingle(
         for phrase in islice(voice, int(rng.integers(*phrases, endpoint=True))):
             cues.append(Cue(speaker, end + rng.exponential(silence), phrase))
             end = cues[-1].end
+    return cues
+
+
+def hold_forth(speaker: str, voice: Iterator[Phrase], start: float, end: float, rng: np.random.Generator) -> list[Cue]:
+    """Talk from `start` to `end`, from a random place in a phrase. A phrase with text is said only if it fits."""
+    cues: list[Cue] = []
+    passed_over = 0
+    for phrase in voice:
+        if not cues:
+            phrase = phrase.split(rng.uniform(0, phrase.duration))[1] or phrase
+        if phrase.text is None or phrase.duration <= end - start:
+            cues.append(Cue(speaker, start, phrase.split(end - start)[0]))
+            start = cues[-1].end + rng.uniform(_BREATH, 4 * _BREATH)
+        else:
+            passed_over += 1
+        if start >= end - _BREATH or passed_over > _PATIENCE:
+            break
     return cues

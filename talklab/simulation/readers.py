@@ -1,7 +1,7 @@
 """Recordings of one person each, cut into phrases."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -86,6 +86,12 @@ class Reader:
         if whole:
             return [Phrase(audio, gain, tuple(spans), (gaps[0], gaps[-1]), spoken.utterance.text or "")]
         return [Phrase(audio, gain, (span,), (gaps[i], gaps[i + 1])) for i, span in enumerate(spans)]
+
+
+def shares(readers: Sequence[Reader]) -> NDArray[np.float64]:
+    """Those with more to say are heard more, but not in proportion, since variety of voices matters most."""
+    weights = np.sqrt([sum(np.diff(spoken.spans).sum() for spoken in reader.utterances) for reader in readers])
+    return weights / weights.sum()
 
 
 def find_readers(dump: Dump) -> list[Reader]:

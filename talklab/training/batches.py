@@ -29,6 +29,12 @@ class Batches(Dataset):
             return {"error": error}
 
 
+def fixed_batches(examples: Callable[[np.random.Generator], Example], count: int, size: int = 8) -> list[Any]:
+    """That many examples to validate on, the same in every run."""
+    made = [examples(np.random.default_rng(number)) for number in range(count)]
+    return [default_collate(made[first : first + size]) for first in range(0, count, size)]
+
+
 class Steps(Sampler[int]):
     """An epoch's steps, from the one that `current` gives."""
 

@@ -41,6 +41,7 @@ class Learner(LightningModule):
     def __init__(self, task: Task, settings: Training, experiment: Experiment, threads: int) -> None:
         super().__init__()
         self.task, self.settings, self.experiment, self.threads = task, settings, experiment, threads
+        self.strict_loading = False  # a task may leave what is frozen out of its state
         self._skipped = 0
         self._losses: list[Tensor] = []
         self._began = self._idle_since = self._waited = 0.0

@@ -22,7 +22,8 @@ class Optimizer(Settings):
 
 
 class Schedule(Settings):
-    name: Literal["noam", "cosine", "constant"] = "noam"
+    name: Literal["noam", "cosine", "trapezoid", "constant"] = "noam"
+    """`trapezoid` holds the rate for half the steps, so until then a run can be made longer or shorter."""
     warmup: Whole = 500
     """Steps."""
 
@@ -30,6 +31,8 @@ class Schedule(Settings):
         """The share of the learning rate at `step`, counted from 0, of that many `steps`."""
         if step < self.warmup:
             return (step + 1) / self.warmup
+        if self.name == "trapezoid":
+            return min(2 * (1 - step / steps), 1.0)
         if self.name == "cosine":
             return (1 + math.cos(math.pi * (step - self.warmup) / (steps - self.warmup))) / 2
         return math.sqrt(max(self.warmup, 1) / (step + 1)) if self.name == "noam" else 1.0

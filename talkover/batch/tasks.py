@@ -48,7 +48,8 @@ class Task(ABC):
         voices = [(name, Recording.from_file(f).digest()) for name, files in options.voice_files.items() for f in files]
         words = [models.asr, models.nbest, options.asr_weights, options.language] if self.words else []
         turns = [models.diarization, models.speaker, options.speaker_bounds, str(options.channels), voices]
-        turns += [str(options.method), self.pipeline.thresholds, gss]
+        turns += [str(options.method), self.pipeline.thresholds, gss, str(options.overlap), models.separator]
+        turns += [options.target and Recording.from_file(options.target).digest()]
         return [version("talkover"), *turns, *words]
 
 

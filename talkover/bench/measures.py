@@ -12,8 +12,10 @@ from talkbase.scoring.der import score_diarization
 from talkbase.scoring.wer import score_transcripts
 from talkover.bench.sets import TestSet, long_array, long_set, standard_sets
 from talkover.bench.systems import run_cold, run_peer, run_warm
+from talkover.bench.targets import as_roles, speaker_wer
 from talkover.options import Options
 from talkover.pipeline import Pipeline
+from talkover.target import OTHER, TARGET
 from tsasr.models.whisper_files import whisper_folder
 
 COLLAR = 0.25
@@ -98,6 +100,24 @@ class Bench:
                 yield Row(f"cpWER, {test.name}, {name}", "%", cpwer, note=note)
         der, note = _der(test, self.scratch / "blind", "*.json")
         yield Row(f"DER, {test.name}, blind", "%", der, note=note)
+
+    def pairs(self) -> Iterator[Row]:
+        """Each anchor on every mixture: as the target where its owner talks, and as a stranger elsewhere."""
+        folder = self.corpora / "pairs"
+        references, present, absent = read_transcripts(folder / "ref.stm"), [], []
+        for anchor in sorted((folder / "anchors").glob("*.flac")):
+            out = self.scratch / f"target-{anchor.stem}"
+            run_warm([folder / f"{id}.flac" for id in references], out, ["json"], target=anchor)
+            for id, reference in references.items():
+                found = read_transcripts(out / f"{id}.json")[id]
+                if anchor.stem in reference.speakers:
+                    present.append((as_roles(reference, anchor.stem), found))
+                else:
+                    absent.append(not any(segment.speaker == TARGET for segment in found.segments))
+        for role in (TARGET, OTHER) if find_spec("meeteval") else ():
+            yield Row(f"WER of {role}, pairs (simulated), from an anchor", "%", speaker_wer(present, role))
+        note = f"{sum(absent)} of {len(absent)}"
+        yield Row("no target word, pairs without the anchor's owner", "%", 100 * sum(absent) / len(absent), note=note)
 
     def array_memory(self, hours: float) -> Iterator[Row]:
         file = long_array(self.corpora, self.scratch / "sets", hours)

@@ -12,7 +12,7 @@ import typer
 from talkbase.errors import OptionError
 from talkover.cli.failure import reported
 
-_PARTS = ("accuracy", "speed", "memory", "arrays", "array-memory")
+_PARTS = ("accuracy", "speed", "memory", "pairs", "arrays", "array-memory")
 _PROTOCOL = """\
 Default settings, speaker count not given. DER: 0.25 s collar on each side, overlap scored.
 cpWER (needs the score extra): Whisper's English normalizer, numbers split into digits.
@@ -35,7 +35,8 @@ def bench(
         chosen = parts.lower().replace(",", " ").split()
         if not chosen or not set(chosen) <= set(_PARTS):
             raise OptionError(f"--parts takes a list from {', '.join(_PARTS)}, not {parts!r}")
-        for folder in ("calls/mono", "calls/stereo", "meetings", "rooms", "librispeech/test", "voices"):
+        folders = ["calls/mono", "calls/stereo", "meetings", "rooms", "librispeech/test", "voices"]
+        for folder in folders + ["pairs/anchors"] * ("pairs" in chosen):
             if not (corpora / folder).is_dir():
                 raise OptionError(f"{corpora}: has no {folder}; docs/benchmarks.md describes the layout")
 
@@ -43,7 +44,7 @@ def bench(
 
         run = Bench(corpora, Path(scratch), shlex.split(peer))
         measures = {"accuracy": run.accuracy(), "speed": run.speed(), "memory": run.memory(hours)}
-        measures |= {"arrays": run.arrays(), "array-memory": run.array_memory(hours / 4)}
+        measures |= {"pairs": run.pairs(), "arrays": run.arrays(), "array-memory": run.array_memory(hours / 4)}
         rows = []
         # Rows are printed as they come; beside JSON they serve as progress.
         typer.echo(f"{_PROTOCOL}\n\n{'measure':<58}{'Talkover':>9}{'peer':>7}  unit", err=as_json)

@@ -9,7 +9,7 @@ import typer
 
 from talkbase.errors import OptionError
 from talkover.cli.failure import reported
-from talkover.options import Channels, Methods, Options
+from talkover.options import Channels, Methods, Options, Overlap
 
 
 def _option(panel: str, help: str, *names: str, metavar: str | None = None) -> Any:
@@ -22,6 +22,7 @@ Speakers = Annotated[int | None, _option("Speakers", "How many people talk. Esti
 MinSpeakers = Annotated[int | None, _option("Speakers", "At least this many.")]
 MaxSpeakers = Annotated[int | None, _option("Speakers", "At most this many.")]
 Voice = Annotated[list[str] | None, _option("Speakers", "Label FILE's voice NAME. Repeatable.", metavar="NAME=FILE")]
+Target = Annotated[Path | None, _option("Speakers", "Label this voice target, and all others other.", metavar="FILE")]
 Rttm = Annotated[Path | None, _option("Speakers", "Use these turns and their speakers' names.")]
 ChannelUse = Annotated[Channels, _option("Input", "Mix the channels, or take them as parties or as an array.")]
 Join = Annotated[str | None, _option("Input", "Take all files as the devices of one recording.", metavar="ID")]
@@ -33,9 +34,13 @@ Formats = Annotated[
 ]
 AllowPipes = Annotated[bool, _option("Input", "Run the commands in a wav.scp.", "--allow-pipes")]
 Language = Annotated[str | None, _option("Input", "A code such as en or de. Detected by default.")]
-AsrModel = Annotated[list[str] | None, _option("Models", "A Whisper size, hub name or folder. Several vote.")]
+AsrModel = Annotated[
+    list[str] | None, _option("Models", "A Whisper size, hub name, folder or checkpoint. Several vote.")
+]
 DiarizationModel = Annotated[str | None, _option("Models", "fast, a checkpoint, or the default's hub name or folder.")]
 SpeakerModel = Annotated[str | None, _option("Models", "ge2e (the default), campplus, or a file or folder.")]
+SeparatorModel = Annotated[str | None, _option("Models", "For one microphone: a checkpoint, or asteroid:MODEL.")]
+OverlapUse = Annotated[Overlap, _option("Models", "One microphone's overlap: separate it, and in auto use adapters.")]
 Method = Annotated[Methods, _option("Models", "Link windows, run the model on the whole, or only cluster.")]
 Thresholds = Annotated[Path | None, _option("Models", "A file from `talkover tune`.")]
 Device = Annotated[str, _option("Models", "auto, cpu, cuda or cuda:N.")]
@@ -51,6 +56,7 @@ def transcribe(
     min_speakers: MinSpeakers = None,
     max_speakers: MaxSpeakers = None,
     voice: Voice = None,
+    target: Target = None,
     rttm: Rttm = None,
     channels: ChannelUse = Channels.AUTO,
     join: Join = None,
@@ -62,6 +68,8 @@ def transcribe(
     nbest: Nbest = 1,
     diarization_model: DiarizationModel = None,
     speaker_model: SpeakerModel = None,
+    separator_model: SeparatorModel = None,
+    overlap: OverlapUse = Overlap.AUTO,
     method: Method = Methods.LINKED,
     thresholds: Thresholds = None,
     device: Device = "auto",
@@ -84,6 +92,7 @@ def diarize(
     min_speakers: MinSpeakers = None,
     max_speakers: MaxSpeakers = None,
     voice: Voice = None,
+    target: Target = None,
     rttm: Rttm = None,
     channels: ChannelUse = Channels.AUTO,
     join: Join = None,
@@ -113,6 +122,7 @@ def separate(
     min_speakers: MinSpeakers = None,
     max_speakers: MaxSpeakers = None,
     voice: Voice = None,
+    target: Target = None,
     rttm: Rttm = None,
     channels: ChannelUse = Channels.AUTO,
     join: Join = None,
@@ -122,11 +132,13 @@ def separate(
     asr_model: AsrModel = None,
     diarization_model: DiarizationModel = None,
     speaker_model: SpeakerModel = None,
+    separator_model: SeparatorModel = None,
+    overlap: OverlapUse = Overlap.AUTO,
     thresholds: Thresholds = None,
     device: Device = "auto",
     threads: Threads = None,
 ) -> None:
-    """Each talker alone, from a microphone array: a folder of FLAC files for each recording."""
+    """Each talker alone, from one microphone or an array: a folder of FLAC files for each recording."""
     with reported():
         options = shared_options(context)
 

@@ -16,7 +16,13 @@ from talkover.cli.failure import reported
 OVERRIDES = {"allow_extra_args": True, "ignore_unknown_options": True}
 """The context of a command that passes its arguments on to Hydra."""
 
-_TASKS = {"eend": "eend.training.task:EendTask", "speaker": "talklab.speakers.training.task:SpeakerTask"}
+_TASKS = {
+    "eend": "eend.training.task:EendTask",
+    "speaker": "talklab.speakers.training.task:SpeakerTask",
+    "separator": "separation.training.task:SeparatorTask",
+    "tsasr": "talkover.adapting:SeparatedAdapterTask",
+    "acoustic": "tsasr.training.acoustic:AcousticTask",
+}
 _EXTRA = (
     "hydra",
     "matplotlib",

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from itertools import groupby
 
 import numpy as np
 import torch
@@ -14,9 +13,8 @@ from talkbase.signal import RATE, Samples
 from talkbase.transcript import Word
 from talklab import hub
 from talklab.compute import Compute
-from tsasr.models.ctc_search import Tokens, best_texts, token_frames
 from tsasr.models.recognizer import Heard, Recognizer
-from tsasr.nbest import with_alternatives
+from tsasr.models.spelling import Speller
 
 _FILES = ("config.json", "vocab.json", "preprocessor_config.json", "model.safetensors")
 _SHORTEST = RATE // 4  # samples
@@ -35,11 +33,13 @@ class Ctc(Recognizer):
         try:
             self._model = AutoModelForCTC.from_pretrained(config.parent).to(compute.device).eval()
             self._step = self._model.config.inputs_to_logits_ratio / RATE
-            self._letters = {id: letter.lower() for letter, id in json.loads(vocabulary.read_bytes()).items()}
+            letters = json.loads(vocabulary.read_bytes())
             self._normalize = json.loads(preprocessor.read_bytes()).get("do_normalize", True)
         except Exception as error:  # the libraries that read these files each raise errors of their own
             raise ModelError(f"{source}: cannot be loaded: {error}") from error
-        self._blank, self._compute, self._nbest = self._model.config.pad_token_id, compute, nbest
+        # Marks such as <unk> spell nothing.
+        pieces = {id: letter.lower().replace(_SPACE, " ") for letter, id in letters.items() if letter[:1] not in "<["}
+        self._speller, self._compute = Speller(pieces, self._model.config.pad_token_id, nbest), compute
         self.languages = ["en"] if "960h" in source else []  # LibriSpeech's hours; the files state no language
 
     def recognize(self, clips: Sequence[Samples], language: str | None) -> Heard:
@@ -51,23 +51,4 @@ class Ctc(Recognizer):
         scaled = (clip - clip.mean()) / (clip.std() + 1e-7) if self._normalize else clip
         samples = torch.from_numpy(np.pad(scaled, (0, max(_SHORTEST - len(clip), 0)))).to(self._compute.device)
         probabilities = self._model(samples[None]).logits[0].float().softmax(-1).cpu().numpy()
-        texts, scores = zip(*best_texts(probabilities, self._blank, self._nbest), strict=True)
-        tokens = np.array(texts[0], np.intp)
-        frames = token_frames(probabilities, texts[0], self._blank)
-        words = [
-            Word(
-                f" {text}",
-                frames[places[0]].item() * self._step,
-                (frames[places[-1]].item() + 2) * self._step,
-                float(probabilities[frames[places], tokens[places]].prod()),
-            )
-            for text, places in self._spelt(texts[0])
-        ]
-        return with_alternatives(words, [" ".join(word for word, _ in self._spelt(text)) for text in texts], scores)
-
-    def _spelt(self, tokens: Tokens) -> list[tuple[str, list[int]]]:
-        """Each word, and the places of its letters among the tokens. Marks such as <unk> spell nothing."""
-        letters = [self._letters.get(token, "") for token in tokens]
-        spoken = (place for place, letter in enumerate(letters) if letter[:1] not in "<[")
-        words = [list(run) for is_space, run in groupby(spoken, lambda i: letters[i] == _SPACE) if not is_space]
-        return [("".join(letters[place] for place in places), places) for places in words]
+        return self._speller.words(probabilities, self._step)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from talkbase.signal import Samples
 from talkbase.transcript import Word
+from tsasr.models.cues import Cues
 
 
 class Heard(NamedTuple):
@@ -34,6 +35,26 @@ class Recognizer(ABC):
     languages: Sequence[str]
     """The codes of the languages that it knows; none where the model does not say."""
 
+    hears_arrays = False
+    """Whether `for_targets` is also for an array's tracks, where it is given the channels."""
+
     @abstractmethod
     def recognize(self, clips: Sequence[Samples], language: str | None) -> Heard:
         """Recognize clips at 16 kHz. With no `language`, one is detected for all of them."""
+
+    def for_targets(self) -> "TargetRecognizer | None":
+        """The same model as it hears one talker of two, if it can. It is loaded when first asked for."""
+        return None
+
+
+class TargetRecognizer(ABC):
+    window: float
+    """The seconds of audio that it takes at once."""
+
+    @abstractmethod
+    def padded(self, seconds: float) -> float:
+        """The length to which a clip of that length is filled up with silence."""
+
+    @abstractmethod
+    def recognize_targets(self, cues: Cues, seconds: Sequence[float], language: str | None) -> Heard:
+        """The wanted talker's words in each item, whose first `seconds` hold sound."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from threading import Lock
 
 import ctranslate2
 import numpy as np
@@ -11,9 +12,11 @@ from tokenizers import Tokenizer
 from talkbase.errors import ModelError
 from talkbase.signal import RATE, Samples, to_samples
 from talkbase.transcript import Word
+from talklab.checkpoint import Checkpoint
 from talklab.compute import Compute
-from talklab.features import FRAME_RATE, MelPower
-from tsasr.models.recognizer import Heard, Recognizer, mean_confidence
+from talklab.features import FRAME_RATE
+from talklab.whisper import WhisperMel
+from tsasr.models.recognizer import Heard, Recognizer, TargetRecognizer, mean_confidence
 from tsasr.models.whisper_files import whisper_folder
 from tsasr.models.whisper_words import before_loop, timed_words
 from tsasr.nbest import with_alternatives
@@ -30,8 +33,10 @@ _NO_SPEECH = 0.6  # above this chance of no speech, words that are less sure tha
 class Whisper(Recognizer):
     window = 30.0
 
-    def __init__(self, source: str, compute: Compute, nbest: int = 1) -> None:
-        self._nbest = nbest
+    def __init__(self, source: str, compute: Compute, nbest: int = 1, adapters: Checkpoint | None = None) -> None:
+        self._source, self._compute, self._nbest, self._adapters = source, compute, nbest, adapters
+        self._adapted: TargetRecognizer | None = None
+        self._loading = Lock()
         folder = whisper_folder(source)
         try:
             self._model = ctranslate2.models.Whisper(
@@ -46,7 +51,7 @@ class Whisper(Recognizer):
         except Exception as error:  # the tokenizer raises no narrower class
             raise ModelError(f"{source}: cannot be loaded: {error}") from error
         self._special = {token.content: id for id, token in self._tokenizer.get_added_tokens_decoder().items()}
-        self._mel = MelPower(self._model.n_mels)
+        self._mel = WhisperMel(self._model.n_mels)
         self._text_end = self._token("endoftext")
         languages = range(self._token("startoftranscript") + 1, self._token("translate"))
         self.languages = [str(self._tokenizer.id_to_token(token))[2:-2] for token in languages]
@@ -57,14 +62,17 @@ class Whisper(Recognizer):
     def _token(self, name: str) -> int:
         return self._special[f"<|{name}|>"]
 
-    def _features(self, clip: Samples, seconds: float) -> Samples:
-        """(band, frame): log-mel power, within 80 dB of the peak, of the clip filled up with silence."""
-        padded = torch.from_numpy(np.pad(clip, (0, to_samples(seconds) - len(clip))))
-        power = self._mel(padded)[: to_samples(seconds, FRAME_RATE)].clamp(min=1e-10).log10()
-        return ((torch.maximum(power, power.max() - 8) + 4) / 4).T.numpy()
+    def for_targets(self) -> TargetRecognizer | None:
+        with self._loading:
+            if self._adapters and not self._adapted:
+                from tsasr.models.adapted_whisper import AdaptedWhisper
+
+                self._adapted = AdaptedWhisper(self, self._source, self._adapters, self._compute)
+        return self._adapted
 
     def _encode(self, clips: Sequence[Samples], seconds: float) -> ctranslate2.StorageView:
-        features = np.ascontiguousarray([self._features(clip, seconds) for clip in clips])
+        padded = (torch.from_numpy(np.pad(clip, (0, to_samples(seconds) - len(clip)))) for clip in clips)
+        features = np.ascontiguousarray([self._mel(clip[None])[0].numpy() for clip in padded])
         return self._model.encode(ctranslate2.StorageView.from_array(features))
 
     def _detect_language(self, encoded: ctranslate2.StorageView, seconds: Sequence[float]) -> str:
@@ -80,12 +88,17 @@ class Whisper(Recognizer):
         # Well-filled windows are read as well without their padding, and faster. Short clips are read worse.
         shortened = self._can_shorten and max(seconds) >= _WELL_FILLED
         encoded = self._encode(clips, min(round(max(seconds) + _TAIL, 1), self.window) if shortened else self.window)
+        words, language = self.decode(encoded, seconds, language)
+        return Heard([found if clip.any() else [] for found, clip in zip(words, clips, strict=True)], language)
+
+    def decode(self, encoded: ctranslate2.StorageView, seconds: Sequence[float], language: str | None) -> Heard:
+        """The words in an encoder's (clip, frame, width) states, whose first `seconds` hold sound."""
         language = language or self._detect_language(encoded, seconds)
         names = ["startoftranscript", language, "transcribe"] if self._model.is_multilingual else ["startoftranscript"]
         prompt = [self._token(name) for name in names]
         results = self._model.generate(
             encoded,
-            [[*prompt, self._token("notimestamps")]] * len(clips),
+            [[*prompt, self._token("notimestamps")]] * len(seconds),
             beam_size=self._nbest,
             num_hypotheses=self._nbest,
             return_scores=self._nbest > 1,
@@ -97,9 +110,8 @@ class Whisper(Recognizer):
         frames = [max(to_samples(duration, FRAME_RATE), 2) for duration in seconds]
         alignments = self._model.align(encoded, prompt, texts, frames)
         heard = [self._words(*pair, language) for pair in zip(texts, alignments, strict=True)]
-        for words, result, clip in zip(heard, results, clips, strict=True):
-            doubted = result.no_speech_prob > _NO_SPEECH and mean_confidence(words) < _NO_SPEECH
-            if doubted or not clip.any():
+        for words, result in zip(heard, results, strict=True):
+            if result.no_speech_prob > _NO_SPEECH and mean_confidence(words) < _NO_SPEECH:
                 words.clear()
             if self._nbest > 1:
                 readings = self._tokenizer.decode_batch(list(map(self._text, result.sequences_ids)))

@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from talklab.simulation.conversation import Cue
-from talklab.simulation.readers import Reader
+from talklab.simulation.conversation import Cue, hold_forth
+from talklab.simulation.readers import Reader, shares
 from talklab.simulation.studio import Studio
 from talklab.training.task import Example
 
-_GAP = 0.1  # seconds between phrases
+_GAP = 0.1  # seconds that speech goes on past the clip
 _RIVAL_DB = (-18, -4)
 
 
@@ -37,18 +37,7 @@ class Clips:
 
     @cached_property
     def _shares(self) -> NDArray[np.float64]:
-        """Those with more to say are heard more, but not in proportion, since variety of voices matters most."""
-        weights = np.sqrt([len(reader.utterances) for reader in self.readers])
-        return weights / weights.sum()
+        return shares(self.readers)
 
     def _speech(self, reader: Reader, start: float, rng: np.random.Generator) -> list[Cue]:
-        """From a random place in a phrase, to the end of the clip."""
-        cues: list[Cue] = []
-        for phrase in self.studio.voice(reader, rng):
-            if not cues:
-                phrase = phrase.split(rng.uniform(0, phrase.duration))[1] or phrase
-            cues.append(Cue(reader.name, start, phrase.split(self.seconds - start + _GAP)[0]))
-            start = cues[-1].end + _GAP
-            if start >= self.seconds:
-                break
-        return cues
+        return hold_forth(reader.name, self.studio.voice(reader, rng), start, self.seconds + _GAP, rng)

@@ -1,0 +1,1 @@
+"""Networks that take two voices apart in one channel."""

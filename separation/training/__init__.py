@@ -1,0 +1,1 @@
+"""The task that trains the single-channel separator."""

@@ -1,0 +1,92 @@
+"""Whisper's encoder in torch, for inputs of any length up to its 30 s (Radford and others, 2023)."""
+
+import json
+import re
+
+import torch
+from safetensors import SafetensorError, safe_open
+from torch import Tensor, nn
+from torch.nn import functional
+
+from talkbase.errors import ModelError
+from talklab import hub
+from talklab.features import MelPower
+
+_OURS = {
+    "self_attn.out_proj": "join",
+    "self_attn_layer_norm": "attention_norm",
+    "final_layer_norm": "dense_norm",
+    "fc1": "widen",
+    "fc2": "narrow",
+    "layer_norm": "norm",
+    "embed_positions.weight": "positions",
+}
+
+
+class WhisperMel(MelPower):
+    def forward(self, waveforms: Tensor) -> Tensor:
+        """(batch, ..., sample) to (batch, ..., band, frame): log power, within 80 dB of each item's peak."""
+        power = super().forward(waveforms)[..., :-1, :].clamp(min=1e-10).log10()
+        peak = power.amax(tuple(range(1, power.ndim)), keepdim=True)
+        return ((torch.maximum(power, peak - 8) + 4) / 4).mT
+
+
+class Layer(nn.Module):
+    def __init__(self, width: int, heads: int, hidden: int) -> None:
+        super().__init__()
+        self.attention_norm, self.dense_norm, self.heads = nn.LayerNorm(width), nn.LayerNorm(width), heads
+        self.split, self.join = nn.Linear(width, 3 * width), nn.Linear(width, width)
+        self.widen, self.narrow = nn.Linear(width, hidden), nn.Linear(hidden, width)
+
+    def forward(self, states: Tensor) -> Tensor:
+        parts = self.split(self.attention_norm(states)).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        states = states + self.join(functional.scaled_dot_product_attention(*parts).transpose(1, 2).flatten(2))
+        return states + self.narrow(functional.gelu(self.widen(self.dense_norm(states))))
+
+
+class WhisperEncoder(nn.Module):
+    """Its states are (batch, frame, width), at 50 frames a second."""
+
+    def __init__(self, bands: int, width: int, layers: int, heads: int, hidden: int, positions: int) -> None:
+        super().__init__()
+        self.bands, self.width = bands, width
+        self.conv1, self.conv2 = nn.Conv1d(bands, width, 3, padding=1), nn.Conv1d(width, width, 3, 2, padding=1)
+        self.positions = nn.Parameter(torch.empty(positions, width))
+        self.layers = nn.ModuleList(Layer(width, heads, hidden) for _ in range(layers))
+        self.norm = nn.LayerNorm(width)
+
+    @classmethod
+    def load(cls, source: str) -> "WhisperEncoder":
+        """Frozen, from a hub repository or a folder in the format of `transformers`."""
+        try:
+            config = json.loads(hub.fetch(source, "config.json").read_bytes())
+            sizes = ("num_mel_bins", "d_model", "encoder_layers", "encoder_attention_heads", "encoder_ffn_dim")
+            with torch.device("meta"):
+                encoder = cls(*(config[key] for key in (*sizes, "max_source_positions")))
+            with safe_open(hub.fetch(source, "model.safetensors"), "pt") as file:
+                names = {key: key.partition("encoder.")[2] for key in file.keys() if "decoder." not in key}  # noqa: SIM118
+                state = {_renamed(name): file.get_tensor(key).float() for key, name in names.items() if name}
+            for prefix in (f"layers.{number}." for number in range(len(encoder.layers))):
+                state[f"{prefix}self_attn.k_proj.bias"] = torch.zeros(encoder.width)
+                for kind in ("weight", "bias"):
+                    parts = [state.pop(f"{prefix}self_attn.{part}_proj.{kind}") for part in "qkv"]
+                    state[f"{prefix}split.{kind}"] = torch.cat(parts)
+            encoder.load_state_dict(state, assign=True)
+        except (KeyError, ValueError, RuntimeError, SafetensorError) as error:
+            raise ModelError(f"{source}: holds no Whisper encoder ({error!r})") from error
+        return encoder.requires_grad_(False).eval()
+
+    def embed(self, first: Tensor) -> Tensor:
+        """From the output of `conv1` to the input of the first layer."""
+        states = functional.gelu(self.conv2(functional.gelu(first))).mT
+        return states.contiguous() + self.positions[: states.shape[1]]
+
+    def forward(self, mels: Tensor) -> Tensor:
+        states = self.embed(self.conv1(mels))
+        for layer in self.layers:
+            states = layer(states)
+        return self.norm(states)
+
+
+def _renamed(name: str) -> str:
+    return re.sub("|".join(_OURS), lambda found: _OURS[found[0]], name)

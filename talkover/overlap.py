@@ -1,0 +1,75 @@
+"""One microphone's overlap: each talker's track and anchor, and which of them is the user's target."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from separation.episodes import SHORTEST
+from separation.unmixing import Unmixer
+from talkbase.signal import Remainder, Signal
+from talkbase.turns import Turn, overlaps
+from talklab.compute import Compute
+from talklab.speakers.encoder import Vectors, unit
+from talklab.speakers.ge2e import Ge2e
+from talklab.speakers.model import SpeakerModel
+from talkover.hearing import Advance, Hearing, portion
+from talkover.names import describe_speaker
+from talkover.target import OTHER, TARGET, spot
+from tsasr.models.cues import ANCHOR
+from tsasr.targets import Talker
+
+_ENOUGH = 3  # clips in which someone talks alone; with fewer, their separated speech is heard too
+_MOST = 12  # clips of a voice, unless it is to be recognized
+
+
+@dataclass(frozen=True)
+class Untangler:
+    """`speakers` is the embedded model, for which all anchors are made. `target` describes the user's anchor."""
+
+    unmixer: Callable[[], Unmixer] | None
+    speakers: SpeakerModel
+    compute: Compute
+    target: Vectors | None
+
+    def untangle(self, hearing: Hearing, advance: Advance) -> Hearing:
+        """With the tracks of those who are talked over, everyone's anchors that are needed, and the target's label."""
+        wanted = {who for side in hearing.turns for who in overlaps(side, SHORTEST)}
+        if self.target is not None or hearing.tracks:
+            wanted = set(hearing.by_speaker)
+        alone = {
+            who: self._describe(signal, turns, who)
+            for signal, turns in zip(hearing.scene.sides, hearing.turns, strict=True)
+            for who in wanted & {turn.speaker for turn in turns}
+        }
+        advance = portion(advance, 1 if self.target is None else 1 / 2)
+        unmixed = {} if hearing.tracks else self._unmix(hearing, alone, advance)
+        tracks, voices = hearing.levelled_tracks or unmixed, dict(alone)
+        for who in (who for who in tracks if len(alone[who]) < _ENOUGH):
+            voices[who] = self._describe(tracks[who], hearing.by_speaker[who], who)
+        talkers = {who: Talker(who, _anchor(clips)) for who, clips in voices.items()}
+        if self.target is None:
+            return replace(hearing, unmixed=unmixed, talkers=talkers)
+        found = spot(self.target, voices, hearing.diarization.turns, self.speakers)
+        for who, shared in overlaps(hearing.diarization.turns, SHORTEST).items():
+            if who in found or {turn.speaker for turn in shared} <= found:
+                talkers[who] = Talker(who, _anchor(self.target), other=who not in found)
+        if found & unmixed.keys():
+            unmixed = self._unmix(hearing, alone | {w: np.vstack([alone[w], self.target]) for w in found}, advance)
+        labels = {who: TARGET if who in found else OTHER for who in voices}
+        return replace(hearing, unmixed=unmixed, talkers=talkers, labels=labels)
+
+    def _describe(self, signal: Signal, turns: Sequence[Turn], speaker: str) -> Vectors:
+        most = _MOST if self.target is None else None
+        return describe_speaker(signal, turns, speaker, self.speakers.encoder, self.compute, most)
+
+    def _unmix(self, hearing: Hearing, voices: Mapping[str, Vectors], advance: Advance) -> dict[str, Remainder]:
+        tracks: dict[str, Remainder] = {}
+        for signal, turns in zip(hearing.scene.sides, hearing.turns, strict=True):
+            if self.unmixer and overlaps(turns, SHORTEST):
+                tracks |= self.unmixer().unmix(signal, turns, voices, portion(advance, 1 / len(hearing.turns)))
+        return tracks
+
+
+def _anchor(clips: Vectors) -> Vectors:
+    return unit(clips[:, Ge2e.voice].sum(0)) if len(clips) else np.zeros(ANCHOR, np.float32)

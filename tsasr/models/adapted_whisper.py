@@ -1,0 +1,37 @@
+"""Whisper for one talker of two: the adapted encoder in torch, and the decoder on CTranslate2."""
+
+import math
+from collections.abc import Sequence
+
+import ctranslate2
+import numpy as np
+import torch
+from torch import Tensor
+
+from talklab.checkpoint import Checkpoint
+from talklab.compute import Compute
+from tsasr.models.adapters import AdaptedEncoder
+from tsasr.models.cues import TAIL, Cues
+from tsasr.models.recognizer import Heard, TargetRecognizer
+from tsasr.models.whisper import Whisper
+
+_STRETCH = 1.3  # windows may be this much longer than in training
+
+
+class AdaptedWhisper(TargetRecognizer):
+    def __init__(self, whisper: Whisper, source: str, adapters: Checkpoint, compute: Compute) -> None:
+        self._whisper, self._compute, self._trained_on = whisper, compute, adapters.config["seconds"] + TAIL
+        self._encoder = AdaptedEncoder.restore(adapters, source).merged().to(compute.device)
+        self.window = min(_STRETCH * self._trained_on, whisper.window - 2 * TAIL)
+
+    def padded(self, seconds: float) -> float:
+        return math.ceil(10 * max(seconds + TAIL, self._trained_on / 2)) / 10
+
+    def recognize_targets(self, cues: Cues, seconds: Sequence[float], language: str | None) -> Heard:
+        def encode(rows: np.ndarray) -> Tensor:
+            return self._encoder(Cues(*(part[rows].to(self._compute.device) for part in cues)))
+
+        states = torch.cat(self._compute.map(encode, self._compute.batches(np.arange(len(seconds)), 1)))
+        # CTranslate2 moves them to its own device and number type.
+        array = np.ascontiguousarray(states.cpu().numpy())
+        return self._whisper.decode(ctranslate2.StorageView.from_array(array), seconds, language)

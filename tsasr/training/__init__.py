@@ -1,0 +1,1 @@
+"""The tasks that train target-speaker recognizers."""
