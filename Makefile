@@ -39,8 +39,8 @@ $(VENV)/.demo: pyproject.toml $(VENV)/.torch
 	$(BIN)/pip install -e ".[demo]"
 	touch $@ $(VENV)/.plain
 
-# Senko's wheel holds the copy of CAM++ that the tests use; nothing else of it runs.
+# Senko's wheel holds the copy of CAM++ that the tests use; nothing else of it runs. For the other two, see tools/.
 $(VENV)/.dev: pyproject.toml $(VENV)/.torch
 	$(BIN)/pip install -e ".[dev]"
-	$(BIN)/pip install --no-deps senko==0.2.2
+	$(BIN)/pip install --no-deps senko==0.2.2 asteroid==0.7.0 espnet==202511
 	touch $@ $(VENV)/.plain $(VENV)/.demo

@@ -60,8 +60,6 @@ class Pipeline:
             self.thresholds  # noqa: B018
             self.models.diarizer()
         self._roster, self._untangler  # noqa: B018
-        if self.options.separator_model:
-            self.models.unmixer()
         if words:
             self._committee  # noqa: B018
 
@@ -202,6 +200,8 @@ class Pipeline:
     def _untangler(self) -> Untangler:
         models, target = self.models, self.options.target
         anchor = None if target is None else describe_sample(Path(target), models.diarizer(), models.embedded().encoder)
+        if self.options.separator_model:  # the user's own is loaded at once, so that a fault shows without overlap
+            models.unmixer()
         unmixer = None if self.options.overlap == Overlap.IGNORE else models.unmixer
         return Untangler(unmixer, models.embedded(), models.compute, anchor)
 

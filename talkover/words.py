@@ -16,6 +16,8 @@ from tsasr.rover import Rover
 from tsasr.targets import TargetTranscriber, parted
 from tsasr.transcription import Transcriber, Transcription
 
+_TELLING = 15.0  # seconds of speech
+
 
 class _Job(NamedTuple):
     transcription: Transcription
@@ -42,8 +44,8 @@ class Committee:
     def transcribe(self, hearing: Hearing, advance: Advance) -> Transcript:
         systems, everyone = [], hearing.diarization
         for recognizer in self.recognizers:
-            # The most speech comes first, since it decides the language.
-            jobs = sorted(self._jobs(recognizer, hearing), key=lambda job: -job.seconds)
+            # The first job decides the language: that on clear speech, unless it has too little.
+            jobs = sorted(self._jobs(recognizer, hearing), key=lambda job: -min(job.seconds, _TELLING))
             segments, language = list[Segment](), self.language
             for job in jobs:
                 share = job.seconds / (sum(job.seconds for job in jobs) or 1) / len(self.recognizers)

@@ -47,6 +47,21 @@ def readers(corpora, tmp_path):
     return "LibriSpeech"
 
 
+@pytest.fixture
+def few(corpora, tmp_path):
+    """Two short utterances each of two readers, with their text."""
+    for reader in ("19", "3664"):
+        chapter = min((corpora / "librispeech/test" / reader).iterdir())
+        (folder := tmp_path / "few" / reader / chapter.name).mkdir(parents=True)
+        files = sorted(chapter.glob("*.opus"), key=lambda file: file.stat().st_size)[1:3]
+        (texts,) = chapter.glob("*.txt")
+        lines = [line for line in texts.read_text().splitlines() if line.split()[0] in {file.stem for file in files}]
+        (folder / texts.name).write_text("\n".join(lines))
+        for file in files:
+            (folder / file.name).symlink_to(file)
+    return "few"
+
+
 def results(work):
     rows = re.findall(r"^\| (\w+) \| (\w+) \| ([\d.]+) \|", (work / "exp/results.md").read_text(), re.MULTILINE)
     return [(f"{model}.{method}", float(der)) for model, method, der in rows]
@@ -92,6 +107,7 @@ def test_the_callhome_demo_runs_every_stage_and_resumes(run, work):
         ("ami", "groups.inf.ed.ac.uk"),
         ("mini_librispeech", "openslr.org"),
         ("chime6", "openslr.org/150"),
+        ("librimix", "openslr.org"),
     ],
 )
 def test_a_missing_corpus_is_named_with_where_to_get_it(run, recipe, where):
@@ -148,13 +164,13 @@ def test_a_fine_tuned_speaker_encoder_loads_in_the_product(run, work, readers, t
     )
 
 
-def ablation(work):
+def ablation(work, systems):
     rows = re.findall(r"^\| ([^|]+) \| ([^|]+) \| ([\d.]+) \|", (work / "exp/results.md").read_text(), re.MULTILINE)
-    assert len(rows) == 9
-    return {front: float(cpwer) for front, recognizer, cpwer in rows if "wav2vec2" not in recognizer}
+    assert len(rows) == systems
+    return {front: float(cpwer) for front, recognizer, cpwer in rows if recognizer in ("openai/whisper-base", "all")}
 
 
-def test_chime6(run, work, tmp_path, corpora, load):
+def test_chime6(run, work, tmp_path, corpora, load, few):
     audio, texts = tmp_path / "CHiME6/audio/dev", tmp_path / "CHiME6/transcriptions/dev"
     audio.mkdir(parents=True)
     texts.mkdir(parents=True)
@@ -171,8 +187,10 @@ def test_chime6(run, work, tmp_path, corpora, load):
         for index, s in enumerate(read_transcripts(corpora / "rooms/ref.stm")["room1"].segments[:2])
     ]
     (texts / "S02.json").write_text(json.dumps(said))
-    run("chime6", "--corpus", "CHiME6", "--sets", "dev", "--turns", "reference")
-    errors = ablation(work)
+    brief = "epochs=1 steps=1 batch=1 model.width=16 model.cells=8 simulation.rooms.count=1 simulation.rooms.rt60=0.2"
+    training = ["--librispeech", few, "--overrides", brief, "--nj", "1"]
+    run("chime6", "--corpus", "CHiME6", "--sets", "dev", "--turns", "reference", *training)
+    errors = ablation(work, 12)
     assert max(errors["GSS"], errors["two-stage GSS"], errors["ROVER"]) < errors["one channel"]
 
 
@@ -183,3 +201,12 @@ def test_simulated_array(run, work, corpora):
     run("simulated_array", *options, "--stage", "6")
     scores = {file.name: json.loads(file.read_bytes())["sdr"] for file in work.glob("exp/ablation/*/loose/*.sdr.json")}
     assert scores["gss.sdr.json"] > scores["one_channel.sdr.json"] + 2
+
+
+def test_librimix(run, work, few):
+    data = ["--train_corpus", few, "--test_corpus", few, "--levels", "0", "--overlaps", "100", "--count", "1"]
+    brief = "epochs=1 steps=1 batch=1 data.valid_mixtures=1 data.seconds=7 simulation.rooms.chance=0"
+    run("librimix", *data, "--auxiliary", "on", "--overrides", brief, "--nj", "1")
+    rows = re.findall(r"^\| ([a-z, -]+) \| ([\d.]+) \|", (work / "exp/results.md").read_text(), re.MULTILINE)
+    assert [name for name, _ in rows] == ["plain", "separator", "target-speaker, auxiliary loss"] * 2
+    assert all(0 <= float(wer) < 200 for _, wer in rows)

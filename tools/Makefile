@@ -1,12 +1,13 @@
-# Libraries whose own requirements pip cannot meet beside ours. This installs what their inference needs.
-PIP ?= $(if $(wildcard ../.venv/bin/pip),../.venv/bin/pip,pip)
+# Libraries whose own requirements pip cannot meet beside ours. Each extra has what its inference needs, and the
+# library itself is installed without its requirements.
+PIP ?= $(firstword $(wildcard ../.venv/bin/pip) pip)
 
 .PHONY: asteroid espnet
 
 asteroid:
-	$(PIP) install requests
-	$(PIP) install --no-deps asteroid==0.7.0 asteroid-filterbanks==0.4.0
+	$(PIP) install -e "..[asteroid]"
+	$(PIP) install --no-deps asteroid==0.7.0
 
 espnet:
-	$(PIP) install configargparse editdistance h5py humanfriendly librosa nltk opt-einsum pyyaml sentencepiece setuptools typeguard
-	$(PIP) install --no-deps espnet==202511 asteroid-filterbanks==0.4.0 kaldiio torch-complex
+	$(PIP) install -e "..[espnet]"
+	$(PIP) install --no-deps espnet==202511

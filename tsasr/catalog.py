@@ -17,7 +17,7 @@ def load_recognizer(source: str, compute: Compute, nbest: int = 1) -> Recognizer
     """With an `nbest` above 1 it searches for that many readings, and gives words their alternatives.
 
     `source` is a Whisper or CTC model by hub name or folder, a checkpoint of `talkover train tsasr` or `acoustic`, or
-    `espnet:` and a folder.
+    `espnet:` and a weights file.
     """
     if source.startswith(ESPNET):
         from tsasr.models.espnet import Espnet

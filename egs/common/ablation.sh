@@ -19,7 +19,7 @@ front_end_options() {
 ablate() {
   local folder=exp/ablation/${1//\//_}/$2 front role system systems=()
   if stage 3 "recognize $1 with $2 turns"; then
-    for role in first second; do
+    for role in first second ${third:+third}; do
       for front in $front_ends; do
         [[ $role == first || " $voters " == *" $front "* ]] || continue
         front_end_options "$front" "$3"
@@ -31,7 +31,7 @@ ablate() {
     done
   fi
   if stage 4 "vote on $1 with $2 turns"; then
-    for role in first second; do
+    for role in first second ${third:+third}; do
       for front in $voters; do systems+=("$folder/$front.$role"); done
     done
     decode talkover rover "${systems[@]}" --weights "$weights" --formats json -o "$folder/rover.both"

@@ -15,7 +15,7 @@ FRONT_ENDS = {
     "rover": "ROVER",
 }
 
-recognizers = {"first": sys.argv[1], "second": sys.argv[2], "both": "six systems"}
+recognizers = {"first": sys.argv[1], "second": sys.argv[2], "third": "CNN-TDNN-RBiLSTM", "both": "all"}
 lines = ["# Results\n\ncpWER in percent; SDR in dB, of each reference turn."]
 for folder in sorted(Path("exp/ablation").glob("*/*")):
     lines += [

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from talkbase.signal import to_samples
 from talklab.checkpoint import Checkpoint
 from talklab.compute import Compute
 from tsasr.models.adapters import AdaptedEncoder
@@ -31,6 +32,9 @@ class AdaptedWhisper(TargetRecognizer):
         def encode(rows: np.ndarray) -> Tensor:
             return self._encoder(Cues(*(part[rows].to(self._compute.device) for part in cues)))
 
+        # Adapters know only the language that they were trained on, so the frozen encoder says which one this is.
+        sounds = (own[: to_samples(length)] for own, length in zip(cues.own, seconds, strict=True))
+        language = language or self._whisper.language_of(torch.cat(list(sounds)).numpy())
         states = torch.cat(self._compute.map(encode, self._compute.batches(np.arange(len(seconds)), 1)))
         # CTranslate2 moves them to its own device and number type.
         array = np.ascontiguousarray(states.cpu().numpy())

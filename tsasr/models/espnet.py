@@ -19,16 +19,19 @@ from tsasr.models.spelling import Speller
 
 _BEAM = 5
 _SHORTEST = RATE // 2  # samples
+# ESPnet imports these for synthesis and training. g2p_en goes online when imported; kaldiio is for evaluation only.
+_UNUSED = ("g2p_en", "jaconv", "jamo", "kaldiio", "tacotron_cleaner", "tacotron_cleaner.cleaners")
+_UNUSED += ("torchaudio", "torchaudio.compliance", "torchaudio.compliance.kaldi")
 _SPACES = ("<space>", "\N{LOWER ONE EIGHTH BLOCK}")
 
 
 class Espnet(Recognizer):
-    """`weights` is a `.pth` file beside its `config.yaml`. The files that this names are sought in the folders above."""
+    """`weights` is a `.pth` file beside its `config.yaml`, whose own files are sought in the folders above."""
 
     window, languages = 15.0, ()
 
     def __init__(self, weights: Path, compute: Compute, nbest: int = 1) -> None:
-        with needing("espnet"):
+        with needing("espnet", unused=_UNUSED):
             import yaml
             from espnet2.bin.asr_inference import Speech2Text
         try:

@@ -83,17 +83,19 @@ class Whisper(Recognizer):
             votes.update({token[2:-2]: probability * weight for token, probability in guesses})
         return votes.most_common(1)[0][0]
 
+    def language_of(self, speech: Samples) -> str:
+        return self._detect_language(self._encode([speech[: to_samples(self.window)]], self.window), [1])
+
     def recognize(self, clips: Sequence[Samples], language: str | None) -> Heard:
         seconds = [len(clip) / RATE for clip in clips]
         # Well-filled windows are read as well without their padding, and faster. Short clips are read worse.
         shortened = self._can_shorten and max(seconds) >= _WELL_FILLED
         encoded = self._encode(clips, min(round(max(seconds) + _TAIL, 1), self.window) if shortened else self.window)
-        words, language = self.decode(encoded, seconds, language)
+        words, language = self.decode(encoded, seconds, language or self._detect_language(encoded, seconds))
         return Heard([found if clip.any() else [] for found, clip in zip(words, clips, strict=True)], language)
 
-    def decode(self, encoded: ctranslate2.StorageView, seconds: Sequence[float], language: str | None) -> Heard:
+    def decode(self, encoded: ctranslate2.StorageView, seconds: Sequence[float], language: str) -> Heard:
         """The words in an encoder's (clip, frame, width) states, whose first `seconds` hold sound."""
-        language = language or self._detect_language(encoded, seconds)
         names = ["startoftranscript", language, "transcribe"] if self._model.is_multilingual else ["startoftranscript"]
         prompt = [self._token(name) for name in names]
         results = self._model.generate(

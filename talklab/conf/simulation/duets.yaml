@@ -7,7 +7,7 @@ voices:
   liveliness: [0, 0.4]
   margin: 0.2
 rooms:
-  chance: 0.3
+  chance: 0.45
   count: 60
   distance: [0.3, 2.5]
 noise:
