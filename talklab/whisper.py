@@ -2,9 +2,11 @@
 
 import json
 import re
+from pathlib import Path
 
 import torch
 from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -12,6 +14,14 @@ from talkbase.errors import ModelError
 from talklab import hub
 from talklab.features import MelPower
 
+_SIZES = (
+    "num_mel_bins",
+    "d_model",
+    "encoder_layers",
+    "encoder_attention_heads",
+    "encoder_ffn_dim",
+    "max_source_positions",
+)
 _OURS = {
     "self_attn.out_proj": "join",
     "self_attn_layer_norm": "attention_norm",
@@ -58,23 +68,16 @@ class WhisperEncoder(nn.Module):
     @classmethod
     def load(cls, source: str) -> "WhisperEncoder":
         """Frozen, from a hub repository or a folder in the format of `transformers`."""
-        try:
-            config = json.loads(hub.fetch(source, "config.json").read_bytes())
-            sizes = ("num_mel_bins", "d_model", "encoder_layers", "encoder_attention_heads", "encoder_ffn_dim")
-            with torch.device("meta"):
-                encoder = cls(*(config[key] for key in (*sizes, "max_source_positions")))
-            with safe_open(hub.fetch(source, "model.safetensors"), "pt") as file:
-                names = {key: key.partition("encoder.")[2] for key in file.keys() if "decoder." not in key}  # noqa: SIM118
-                state = {_renamed(name): file.get_tensor(key).float() for key, name in names.items() if name}
-            for prefix in (f"layers.{number}." for number in range(len(encoder.layers))):
-                state[f"{prefix}self_attn.k_proj.bias"] = torch.zeros(encoder.width)
-                for kind in ("weight", "bias"):
-                    parts = [state.pop(f"{prefix}self_attn.{part}_proj.{kind}") for part in "qkv"]
-                    state[f"{prefix}split.{kind}"] = torch.cat(parts)
-            encoder.load_state_dict(state, assign=True)
-        except (KeyError, ValueError, RuntimeError, SafetensorError) as error:
-            raise ModelError(f"{source}: holds no Whisper encoder ({error!r})") from error
+        folder = encoder_folder(source)
+        encoder = cls.empty(json.loads((folder / "sizes.json").read_bytes()))
+        state = {name: tensor.float() for name, tensor in load_file(folder / "encoder.safetensors").items()}
+        encoder.load_state_dict(state, assign=True)
         return encoder.requires_grad_(False).eval()
+
+    @classmethod
+    def empty(cls, sizes: list[int]) -> "WhisperEncoder":
+        with torch.device("meta"):
+            return cls(*sizes)
 
     def embed(self, first: Tensor) -> Tensor:
         """From the output of `conv1` to the input of the first layer."""
@@ -86,6 +89,30 @@ class WhisperEncoder(nn.Module):
         for layer in self.layers:
             states = layer(states)
         return self.norm(states)
+
+
+def encoder_folder(source: str) -> Path:
+    """The encoder's weights under our names, converted once."""
+
+    def convert(folder: Path) -> None:
+        try:
+            config = json.loads(hub.fetch(source, "config.json").read_bytes())
+            sizes = [config[key] for key in _SIZES]
+            with safe_open(hub.fetch(source, "model.safetensors"), "pt") as file:
+                names = {key: key.partition("encoder.")[2] for key in file.keys() if "decoder." not in key}  # noqa: SIM118
+                state = {_renamed(name): file.get_tensor(key).half() for key, name in names.items() if name}
+            for prefix in (f"layers.{number}." for number in range(config["encoder_layers"])):
+                state[f"{prefix}self_attn.k_proj.bias"] = torch.zeros(config["d_model"], dtype=torch.half)
+                for kind in ("weight", "bias"):
+                    parts = [state.pop(f"{prefix}self_attn.{part}_proj.{kind}") for part in "qkv"]
+                    state[f"{prefix}split.{kind}"] = torch.cat(parts)
+            WhisperEncoder.empty(sizes).load_state_dict(state, assign=True)
+        except (KeyError, ValueError, RuntimeError, SafetensorError) as error:
+            raise ModelError(f"{source}: holds no Whisper encoder ({error!r})") from error
+        (folder / "sizes.json").write_text(json.dumps(sizes))
+        save_file(state, folder / "encoder.safetensors")
+
+    return hub.converted(source, "whisper-encoder", convert)
 
 
 def _renamed(name: str) -> str:

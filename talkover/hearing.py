@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from itertools import repeat
 
 import numpy as np
 
@@ -45,24 +44,21 @@ class Hearing:
         return {who: tuple(turn for turn in turns if turn.speaker == who) for who in self.diarization.speakers}
 
     def labelled(self) -> "Hearing":
-        """Under its `labels`. A label's track is the sum of its speakers'."""
+        """Under its `labels`. In an array, a label's track is the sum of its speakers'."""
         if not self.labels:
             return self
         turns = tuple(Diarization("", side).renamed(self.labels).merged().turns for side in self.turns)
-        return Hearing(self.recording, self.scene, turns, self.array, self.summed(self.tracks))
-
-    def summed(self, tracks: dict[str, Signal]) -> dict[str, Signal]:
-        """Speakers' tracks as those of their labels."""
         groups = defaultdict(list)
-        for speaker, track in tracks.items():
-            groups[self.labels.get(speaker, speaker)].append(track)
-        return {
-            label: Signal.of(map(np.sum, zip(*(t.blocks() for t in own), strict=True), repeat(0)))
-            if own[1:]
-            else own[0]
-            for label, own in groups.items()
-        }
+        for speaker, track in self.tracks.items():
+            groups[self.labels[speaker]].append(track)
+        tracks = {label: _sum(own) for label, own in groups.items()}
+        return Hearing(self.recording, self.scene, turns, self.array, tracks)
 
     @property
     def levelled_tracks(self) -> dict[str, Signal]:
         return {speaker: self.array.levelled(track) for speaker, track in self.tracks.items()} if self.array else {}
+
+
+def _sum(tracks: list[Signal]) -> Signal:
+    blocks = zip(*(track.blocks() for track in tracks), strict=True)
+    return Signal.of(np.sum(together, axis=0) for together in blocks) if len(tracks) > 1 else tracks[0]

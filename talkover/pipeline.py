@@ -85,10 +85,10 @@ class Pipeline:
         return self._untangler.untangle(hearing, portion(advance, 1 / 2)).labelled().diarization
 
     def separate(self, recording: Recording, advance: Advance = _unwatched) -> dict[str, Track]:
-        hearing = self._untangled(recording, advance, self.options.target is not None)
-        signals = hearing.summed(hearing.tracks if hearing.array else hearing.scene.cut(hearing.turns, hearing.unmixed))
+        hearing = self._untangler.by_label(self._untangled(recording, advance, self.options.target is not None))
+        signals = hearing.tracks if hearing.array else hearing.scene.cut(hearing.turns, hearing.unmixed)
         extent = recording.extent(hearing.scene.mix.spool)
-        return {who: Track(who, turns, signals[who], *extent) for who, turns in hearing.labelled().by_speaker.items()}
+        return {who: Track(who, turns, signals[who], *extent) for who, turns in hearing.by_speaker.items()}
 
     def transcribe(self, recording: Recording, advance: Advance = _unwatched) -> Transcript:
         return self.hear(recording, advance)[0]

@@ -9,7 +9,7 @@ from talkover.names import MATCH
 
 TARGET, OTHER = "target", "other"
 
-_PRESENT = 0.0  # log likelihood ratio; the user expects the voice, so less will do than for a name
+_PRESENT = -1.5  # log likelihood ratio; the user expects the voice, so less will do than for a name
 _TALKS_OVER = 0.1  # the share of a speaker's time, in overlap with the target, that proves them another person
 
 

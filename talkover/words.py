@@ -53,7 +53,7 @@ class Committee:
                 segments += found
             duration = hearing.scene.mix.duration
             systems.append(Transcript(everyone.recording, duration, tuple(segments), everyone.turns, language))
-        return Rover().combine(systems, self.weights) if len(systems) > 1 else systems[0]
+        return Rover().combine(systems, self.weights, same_labels=True) if len(systems) > 1 else systems[0]
 
     def _jobs(self, recognizer: Recognizer, hearing: Hearing) -> list[_Job]:
         if hearing.tracks:
@@ -65,7 +65,9 @@ class Committee:
             for who, times in shared.items():
                 alone, tangled[who] = parted([t for t in turns if t.speaker == who], times, hearing.unmixed[who])
                 side += alone
-            clear.append(sorted(side))
+            # A turn too brief to be separated, within another's overlap, would only repeat that one's words.
+            busy = TurnIndex([turn for who in shared for turn in tangled[who]])
+            clear.append(sorted(turn for turn in side if turn.duration > SHORTEST or not _within(turn, busy)))
         jobs = [_Job(Transcriber(recognizer), hearing.scene.sides, clear)]
         return [*jobs, self._on_tracks(recognizer, hearing, hearing.unmixed, tangled)] if tangled else jobs
 
@@ -85,3 +87,7 @@ class Committee:
             talkers, everyone = [hearing.talkers[who] for who in tracks], [index[who] for who in tracks]
             transcription = TargetTranscriber(model, talkers, everyone, channels, separated=True)
         return _Job(transcription, list(tracks.values()), [turns[who] for who in tracks])
+
+
+def _within(turn: Turn, others: TurnIndex) -> bool:
+    return any(other.start <= turn.start and turn.end <= other.end for other in others.between(turn.start, turn.end))

@@ -27,6 +27,12 @@ def test_the_readmes_commands():
     assert "Ann: Hi" in Path("out/conversation.txt").read_text(encoding="utf-8")
 
 
+def test_the_commands_for_a_target():
+    subprocess.run(["sh", "-ec", *blocks("docs/overlap.md", "sh")], check=True)
+    assert "target: Hi" in Path("out/conversation.txt").read_text(encoding="utf-8")
+    assert Path("tracks/conversation/target.flac").exists()
+
+
 @pytest.mark.parametrize("page", ["README.md", "docs/usage.md"])
 def test_python_examples(page, capsys):
     for block in blocks(page, "python"):

@@ -1,5 +1,6 @@
 """The recognizer that a name or a folder stands for."""
 
+import logging
 import shutil
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from talklab.checkpoint import Checkpoint
 from talklab.compute import Compute
 from tsasr.models.adapters import shipped_adapters
 from tsasr.models.recognizer import Recognizer
+
+log = logging.getLogger(__name__)
 
 ESPNET = "espnet:"
 
@@ -31,8 +34,13 @@ def load_recognizer(source: str, compute: Compute, nbest: int = 1) -> Recognizer
         return Ctc(source, compute, nbest)
     from tsasr.models.whisper import Whisper
 
-    adapters = shipped_adapters(source)
-    return Whisper(source, compute, nbest, Checkpoint.read(adapters) if adapters else None)
+    whisper = Whisper(source, compute, nbest)
+    if adapters := shipped_adapters(source):
+        try:
+            whisper.adapt(adapters)
+        except ModelError as error:  # a machine with no network may have been given only the converted decoder
+            log.warning("Overlap is separated, but read without adapters, since their encoder is missing: %s", error)
+    return whisper
 
 
 def _trained(path: Path, compute: Compute, nbest: int) -> Recognizer:
@@ -45,7 +53,9 @@ def _trained(path: Path, compute: Compute, nbest: int) -> Recognizer:
         raise ModelError(f"{path}: is not a checkpoint of adapters or of an acoustic model")
     from tsasr.models.whisper import Whisper
 
-    return Whisper(checkpoint.config["model"], compute, nbest, checkpoint)
+    whisper = Whisper(checkpoint.config["model"], compute, nbest)
+    whisper.adapt(path)
+    return whisper
 
 
 def _is_ctc(source: str) -> bool:

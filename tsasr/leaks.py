@@ -20,7 +20,8 @@ _ONE_SOUND = 0.25  # coherence
 def without_leaks(words: Sequence[Sequence[Word]], tracks: Sequence[Signal]) -> list[list[Word]]:
     """Each track's words, less those that another has at the same time, from the same sound, and louder.
 
-    Two people who say one word together make different sounds, and both keep it.
+    Two people who say one word together make different sounds, and both keep it. Of two tracks that are
+    the same, as a separator with two outputs makes for three talkers, the first keeps it.
     """
     heard = defaultdict(list)
     for track, word in sorted(((t, w) for t, own in enumerate(words) for w in own), key=lambda pair: pair[1].end):
@@ -29,16 +30,16 @@ def without_leaks(words: Sequence[Sequence[Word]], tracks: Sequence[Signal]) -> 
     def leaked(track: int, word: Word) -> bool:
         same = heard[spelling(word.text)]
         near = same[bisect_left(same, (word.end - _NEAR,)) : bisect_left(same, (word.end + _NEAR,))]
-        return any(_echoes(tracks[track], tracks[other], word) for other in {other for _, other in near} - {track})
+        return any(_echoes(tracks, track, other, word) for other in {other for _, other in near} - {track})
 
     return [[word for word in own if not leaked(track, word)] for track, own in enumerate(words)]
 
 
-def _echoes(ours: Signal, theirs: Signal, word: Word) -> bool:
-    weak, strong = (_spectra(signal.read(word.start - _AROUND, word.end + _AROUND)) for signal in (ours, theirs))
+def _echoes(tracks: Sequence[Signal], ours: int, theirs: int, word: Word) -> bool:
+    weak, strong = (_spectra(tracks[t].read(word.start - _AROUND, word.end + _AROUND)) for t in (ours, theirs))
     powers = [np.square(np.abs(spectra)).sum(axis=0) for spectra in (weak, strong)]
     explained = np.square(np.abs((weak * strong.conj()).sum(axis=0))) / (powers[1] + 1e-20)
-    return bool(powers[0].sum() < powers[1].sum() and explained.sum() > _ONE_SOUND * powers[0].sum())
+    return bool((powers[0].sum(), theirs) < (powers[1].sum(), ours) and explained.sum() > _ONE_SOUND * powers[0].sum())
 
 
 def _spectra(samples: Samples) -> np.ndarray:

@@ -31,10 +31,15 @@ class Rover:
     alpha: float = 0.5
     null_confidence: float = 0.7
 
-    def combine(self, systems: Sequence[Transcript], weights: Sequence[float]) -> Transcript:
-        """One recording's transcripts as one. Labels and turns are those of the first that names speakers."""
+    def combine(
+        self, systems: Sequence[Transcript], weights: Sequence[float], *, same_labels: bool = False
+    ) -> Transcript:
+        """One recording's transcripts as one. Labels and turns are those of the first that names speakers.
+
+        Speakers are matched by their words, unless the systems are known to have the `same_labels`.
+        """
         lead = next((system for system in systems if not _anonymous(system)), systems[0])
-        streams = [_matched(system, lead) for system in systems]
+        streams = [_streams(system.segments) if same_labels else _matched(system, lead) for system in systems]
         segments = [
             segment
             for speaker in dict.fromkeys(speaker for stream in streams for speaker in stream)

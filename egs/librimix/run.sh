@@ -16,6 +16,7 @@ separator=            # one to use, such as harmonic, the shipped one; by defaul
 separator_config=conf/separator.yaml # its training
 config=conf/adapters.yaml # that of the adapters
 auxiliary=off:on      # the adapters to train; off sees twice the mixtures, which makes the work equal
+batch=2               # their mixtures in a step, for each GPU
 acoustic_config=      # such as conf/acoustic.yaml, to train the CNN-TDNN-RBiLSTM model too
 levels=-5:0:5         # the target's level against the other talker, in dB
 overlaps=50:100       # the percentage of the shorter utterance that is overlapped
@@ -41,6 +42,7 @@ for name in model separator; do
   resolve "${!name}"
   [[ ! -e ${paths[0]:-} ]] || declare "$name=${paths[0]}"
 done
+devices=$((ngpu ? ngpu : 1))
 data=(data.speech=data/train data.valid=data/unseen ${noise:+simulation.noise.data=data/noise})
 
 if stage 1 prepare; then
@@ -55,15 +57,15 @@ fi
 if [[ -z $separator ]]; then
   separator=exp/separator.safetensors
   if stage 3 "train the separator"; then
-    train separator separator "$separator_config" "${data[@]}"
+    train separator separator "$separator_config" "${data[@]}" batch=$((12 * devices))
     average separator
   fi
 fi
 
 if stage 4 "train the adapters"; then
   for kind in ${auxiliary//:/ }; do
-    [[ $kind == on ]] && share=() || share=(auxiliary=0 batch=4)
-    train tsasr "auxiliary_$kind" "$config" "${data[@]}" model="$model" separator="$separator" ${share[@]+"${share[@]}"}
+    [[ $kind == on ]] && share=(batch=$((batch * devices))) || share=(auxiliary=0 batch=$((2 * batch * devices)))
+    train tsasr "auxiliary_$kind" "$config" "${data[@]}" model="$model" separator="$separator" "${share[@]}"
     average "auxiliary_$kind"
   done
 fi

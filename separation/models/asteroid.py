@@ -7,6 +7,7 @@ import numpy as np
 import soxr
 import torch
 from torch import Tensor, nn
+from torch.torch_version import TorchVersion
 
 from talkbase.errors import ModelError
 from talkbase.signal import RATE
@@ -23,9 +24,12 @@ class Asteroid(nn.Module):
             from asteroid.models import BaseModel
         path = Path(source) if Path(source).is_file() else hub.fetch(source, "pytorch_model.bin")
         try:
-            self.model = BaseModel.from_pretrained(torch.load(path, "cpu", weights_only=True)).eval()
-        except (pickle.UnpicklingError, AttributeError, EOFError, RuntimeError, TypeError, ValueError) as error:
-            raise ModelError(f"{source}: is not a model of Asteroid's that holds only data: {error}") from error
+            with torch.serialization.safe_globals([TorchVersion]):  # a text, which `serialize` stores
+                self.model = BaseModel.from_pretrained(torch.load(path, "cpu", weights_only=True)).eval()
+        except pickle.UnpicklingError as error:
+            raise ModelError(f"{source}: is not a torch file that holds only data, so it is not loaded") from error
+        except (AttributeError, EOFError, RuntimeError, TypeError, ValueError) as error:
+            raise ModelError(f"{source}: is not a model of Asteroid's: {error}") from error
         with torch.no_grad():
             shape = self.model.forward_wav(torch.zeros(1, 1, RATE // 2)).shape if self.model.in_channels == 1 else ()
         if shape[1:2] != (2,):

@@ -1,11 +1,10 @@
 """`talkover train separator`: permutation-invariant training of masks and pitches."""
 
 from pathlib import Path
-from typing import Annotated, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import torch
-from pydantic import Field
 from torch import Tensor
 
 from separation.models.files import Size, locate, read_network, to_checkpoint
@@ -15,7 +14,7 @@ from talkbase.errors import OptionError
 from talkbase.scoring.separation import si_sdr
 from talklab.checkpoint import Checkpoint
 from talklab.pit import pit
-from talklab.settings import NonNegative
+from talklab.settings import Count, NonNegative
 from talklab.simulation.duets import DuetData
 from talklab.simulation.settings import Sound
 from talklab.training.batches import fixed_batches
@@ -33,9 +32,9 @@ class SeparatorSettings(Training):
     simulation: Sound = Sound()
     weak_bins: NonNegative = 0.5
     """The weight of a second error, in which quiet bins count nearly as much as loud ones, as they do for words."""
-    pitch: Annotated[float, Field(ge=0)] = 1.0
+    pitch: NonNegative = 1.0
     """The weight of the cross-entropy against the pitch of each clean source."""
-    batch: int = Field(12, ge=1)
+    batch: Count = 12
     optimizer: Optimizer = Optimizer(name="muon", rate=4e-3, weight_decay=0.03)
     schedule: Schedule = Schedule(name="trapezoid", warmup=30)
 

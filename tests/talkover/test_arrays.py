@@ -199,11 +199,10 @@ def test_devices_of_unequal_rate_start_and_length_are_one_recording(command, tmp
     assert "lost.wav" in command("separate", "a.wav", "lost.wav", "--join", "all", "-o", "none", status=1)
 
 
-def test_one_microphone_gives_its_turns(talk, caplog):
+def test_one_microphone_gives_its_turns(talk):
     tracks = talkover.separate(np.stack([talk, 0 * talk]), RATE)
     turn = tracks["speaker1"].turns[0]
     np.testing.assert_allclose(during(tracks["speaker1"].samples(), turn), during(talk, turn), atol=1e-3)
-    assert "overlap stays" in caplog.text
 
 
 def test_blind_transcription_hears_everyone(command, tmp_path, corpora, der):

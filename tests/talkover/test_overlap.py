@@ -12,7 +12,9 @@ from talkbase.formats import read_diarizations, read_transcripts
 from talkbase.scoring.separation import si_sdr
 from talkbase.scoring.wer import score_transcripts
 from talkbase.signal import RATE
+from talklab.compute import Compute
 from talkover.bench.targets import as_roles, speaker_wer
+from tsasr.catalog import load_recognizer
 
 
 @pytest.fixture(scope="module")
@@ -136,3 +138,45 @@ def test_speech_without_overlap_loads_nothing_more(examples, monkeypatch):
     transcript = talkover.transcribe(examples / "ann.opus")
     assert transcript.text
     assert "separation" not in transcript.models
+
+
+def given(path, *turns):
+    path.write_text("".join(f"SPEAKER audio 1 {start} {end - start} - - {who} - -\n" for who, start, end in turns))
+    return path
+
+
+def test_a_third_talker_in_the_turns_repeats_no_words(duet, tmp_path):
+    rttm = given(tmp_path / "a.rttm", *((who, 2, 8) for who in "abc"), ("d", 4, 4.25))
+    said = [word for word in talkover.transcribe(duet.sum(0), RATE, rttm=rttm).text.lower().split() if len(word) > 5]
+    assert len(said) > 3
+    assert len(said) - len(set(said)) < 2
+
+
+def test_someone_on_two_sides_keeps_the_speech_of_both(duet, tmp_path):
+    stereo = np.stack([np.pad(duet.sum(0), (0, 10 * RATE)), np.pad(duet[0], (10 * RATE, 0))])
+    rttm = given(tmp_path / "a.rttm", ("a", 0, 8), ("b", 2, 10), ("a", 10, 18))
+    track = talkover.separate(stereo, RATE, rttm=rttm, channels="speakers")["a"].samples()
+    assert si_sdr(duet[0], track[10 * RATE :]) > 15
+    assert track[: 2 * RATE].std() == pytest.approx(duet[0, : 2 * RATE].std(), rel=0.2)
+
+
+def test_others_who_overlap_each_other_are_in_their_track_once(duet, pairs, tmp_path, caplog):
+    rttm = given(tmp_path / "a.rttm", ("a", 0, 8), ("b", 2, 10))
+    tracks = talkover.separate(duet.sum(0), RATE, rttm=rttm, target=pairs / "anchors/7312.flac", overlap="ignore")
+    np.testing.assert_allclose(tracks["other"].samples(), duet.sum(0), atol=2e-3)
+    assert "target's voice was not found" in caplog.text
+
+
+def test_without_the_adapters_encoder_overlap_is_still_separated(duet, monkeypatch, caplog):
+    def offline(source):
+        raise talkover.ModelError("no network")
+
+    monkeypatch.setattr("tsasr.models.whisper.encoder_folder", offline)
+    recognizer = load_recognizer("openai/whisper-base", Compute.choose("cpu"))
+    assert "without adapters" in caplog.text
+    monkeypatch.setattr("talkover.models.Models.recognizers", lambda self: [recognizer])
+    assert (
+        talkover.transcribe(duet.sum(0), RATE).text
+        == talkover.transcribe(duet.sum(0), RATE, overlap="separate").text
+        != ""
+    )

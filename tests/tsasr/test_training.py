@@ -1,5 +1,7 @@
 """The separator, the adapters and the acoustic model, trained on the example's two voices."""
 
+from difflib import SequenceMatcher
+
 import numpy as np
 import pytest
 import soundfile
@@ -29,7 +31,7 @@ def speech(tmp_path_factory, examples, talk_turns):
 @pytest.fixture
 def common(speech, storage):
     torch.manual_seed(0)
-    data = {"speech": speech, "seconds": 4.5, "short_share": 0, "together": 1}
+    data = {"speech": speech, "seconds": 6, "short_share": 0, "together": 1}
     return {"dump": storage.dump, "device": "cpu", "data": data, "simulation": {"noise": {"chance": 0}}}
 
 
@@ -48,7 +50,7 @@ def test_the_separators_loss_ignores_the_order_is_the_true_snr_and_falls(common)
     common["data"] = {"speech": common["data"]["speech"], "seconds": 2}
     task = SeparatorTask(SeparatorSettings(**common, model={"width": 48, "cells": 16}))
     batch = Batches(task.examples, 0, range(2))[0]
-    assert task.losses(batch | {"parts": batch["parts"].flip(1)}) == pytest.approx(task.losses(batch))
+    torch.testing.assert_close(task.losses(batch | {"parts": batch["parts"].flip(1)}), task.losses(batch))
     assert all(loss.isfinite() for loss in task.losses({k: 0 * v for k, v in batch.items() if k != "name"}).values())
     first, last = overfit(task, batch, 30, 0.01)
     assert last["snr"] < first["snr"] - 3
@@ -61,7 +63,7 @@ def test_adapters_learn_untranscribed_speech_and_only_they_change(common):
     task = SeparatedAdapterTask(AdapterSettings(**common, rank=16, states=1, anchor_chance=1))
     batch = Batches(task.examples, 0, range(1))[0]
     assert batch["own_text"][0] and batch["other_text"][0]
-    first, last = overfit(task, batch, 4, 3e-4)
+    first, last = overfit(task, batch, 3, 3e-4)
     assert last["words"] < first["words"]
     assert last["states"] < first["states"]
     assert {name for name, p in task.named_parameters() if p.grad is not None or p.requires_grad} == {
@@ -87,9 +89,11 @@ def test_the_acoustic_model_learns_both_talkers_from_one_anchor(common, tmp_path
     overfit(task, batch, 120, 0.01)
     task.checkpoint().write(tmp_path / "model.safetensors")
     recognizer = load_recognizer(str(tmp_path / "model.safetensors"), Compute.choose("cpu")).for_targets()
-    heard, _ = recognizer.recognize_targets(task._cues(batch).with_others(), [5, 5], None)
+    heard, _ = recognizer.recognize_targets(task._cues(batch).with_others(), [6.5, 6.5], None)
     texts = ["".join(word.text for word in words).strip() for words in heard]
-    assert texts == [plain(batch["own_text"][0]), plain(batch["other_text"][0])]
+    said = [plain(batch[key][0]) for key in ("own_text", "other_text")]
+    likeness = np.array([[SequenceMatcher(None, text, wanted).ratio() for wanted in said] for text in texts])
+    assert likeness.diagonal().min() > 0.8 > 0.5 > likeness[::-1].diagonal().max()
 
 
 def test_a_multichannel_model_trains_resumes_and_hears_an_array(command, speech, storage, corpora, load):

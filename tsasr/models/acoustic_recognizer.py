@@ -19,7 +19,7 @@ from tsasr.models.spelling import Speller
 class AcousticRecognizer(Recognizer, TargetRecognizer):
     """It writes small letters and no punctuation, with no language model."""
 
-    hears_arrays = True
+    window, hears_arrays = 15.0, True
 
     def __init__(self, checkpoint: Checkpoint, compute: Compute, nbest: int = 1) -> None:
         config, self._compute = checkpoint.config, compute
@@ -27,7 +27,7 @@ class AcousticRecognizer(Recognizer, TargetRecognizer):
         self._network.load_state_dict(checkpoint.state(self._network))
         self._network.to(compute.device).eval()
         self._speller = Speller(dict(enumerate(config["letters"], start=1)), BLANK, nbest)
-        self._auxiliary, self.languages, self.window = config["auxiliary"], [config["language"]], config["seconds"]
+        self._auxiliary, self.languages = config["auxiliary"], [config["language"]]
 
     def for_targets(self) -> TargetRecognizer:
         return self

@@ -20,8 +20,18 @@ from tsasr.models.spelling import Speller
 _BEAM = 5
 _SHORTEST = RATE // 2  # samples
 # ESPnet imports these for synthesis and training. g2p_en goes online when imported; kaldiio is for evaluation only.
-_UNUSED = ("g2p_en", "jaconv", "jamo", "kaldiio", "tacotron_cleaner", "tacotron_cleaner.cleaners")
-_UNUSED += ("torchaudio", "torchaudio.compliance", "torchaudio.compliance.kaldi")
+_UNUSED = (
+    "g2p_en",
+    "jaconv",
+    "jamo",
+    "kaldiio",
+    "nltk",
+    "tacotron_cleaner",
+    "tacotron_cleaner.cleaners",
+    "torchaudio",
+    "torchaudio.compliance",
+    "torchaudio.compliance.kaldi",
+)
 _SPACES = ("<space>", "\N{LOWER ONE EIGHTH BLOCK}")
 
 

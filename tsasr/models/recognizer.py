@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from talkbase.signal import Samples
 from talkbase.transcript import Word
-from tsasr.models.cues import Cues
+
+if TYPE_CHECKING:
+    from tsasr.models.cues import Cues
 
 
 class Heard(NamedTuple):
@@ -56,5 +58,5 @@ class TargetRecognizer(ABC):
         """The length to which a clip of that length is filled up with silence."""
 
     @abstractmethod
-    def recognize_targets(self, cues: Cues, seconds: Sequence[float], language: str | None) -> Heard:
+    def recognize_targets(self, cues: "Cues", seconds: Sequence[float], language: str | None) -> Heard:
         """The wanted talker's words in each item, whose first `seconds` hold sound."""

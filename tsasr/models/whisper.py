@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from threading import Lock
 
 import ctranslate2
@@ -15,7 +16,7 @@ from talkbase.transcript import Word
 from talklab.checkpoint import Checkpoint
 from talklab.compute import Compute
 from talklab.features import FRAME_RATE
-from talklab.whisper import WhisperMel
+from talklab.whisper import WhisperMel, encoder_folder
 from tsasr.models.recognizer import Heard, Recognizer, TargetRecognizer, mean_confidence
 from tsasr.models.whisper_files import whisper_folder
 from tsasr.models.whisper_words import before_loop, timed_words
@@ -33,8 +34,9 @@ _NO_SPEECH = 0.6  # above this chance of no speech, words that are less sure tha
 class Whisper(Recognizer):
     window = 30.0
 
-    def __init__(self, source: str, compute: Compute, nbest: int = 1, adapters: Checkpoint | None = None) -> None:
-        self._source, self._compute, self._nbest, self._adapters = source, compute, nbest, adapters
+    def __init__(self, source: str, compute: Compute, nbest: int = 1) -> None:
+        self._source, self._compute, self._nbest = source, compute, nbest
+        self._adapters: Path | None = None
         self._adapted: TargetRecognizer | None = None
         self._loading = Lock()
         folder = whisper_folder(source)
@@ -62,12 +64,17 @@ class Whisper(Recognizer):
     def _token(self, name: str) -> int:
         return self._special[f"<|{name}|>"]
 
+    def adapt(self, adapters: Path) -> None:
+        """Use this checkpoint for overlap. Its encoder is converted now, so that no later recording needs the hub."""
+        encoder_folder(self._source)
+        self._adapters = adapters
+
     def for_targets(self) -> TargetRecognizer | None:
         with self._loading:
             if self._adapters and not self._adapted:
                 from tsasr.models.adapted_whisper import AdaptedWhisper
 
-                self._adapted = AdaptedWhisper(self, self._source, self._adapters, self._compute)
+                self._adapted = AdaptedWhisper(self, self._source, Checkpoint.read(self._adapters), self._compute)
         return self._adapted
 
     def _encode(self, clips: Sequence[Samples], seconds: float) -> ctranslate2.StorageView:

@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from pydantic import Field
 from torch import Tensor
 from torch.nn import functional
 
 from talkbase.errors import ModelError, OptionError
 from talklab.checkpoint import Checkpoint
-from talklab.settings import Chance
+from talklab.settings import Chance, Count
 from talklab.training.settings import Optimizer, Schedule
 from tsasr.models.acoustic import BLANK, Acoustic, Architecture
 from tsasr.models.ctc_search import best_texts
@@ -27,7 +26,7 @@ class AcousticSettings(TargetSettings):
     data: Data = Data(seconds=7.5, together=0.3, turns_chance=0.7, short_share=0)
     alone_chance: Chance = 0.3
     """That the target is heard without the other, as on an array's track."""
-    batch: int = Field(8, ge=1)
+    batch: Count = 8
     optimizer: Optimizer = Optimizer(name="muon", rate=3e-3)
     schedule: Schedule = Schedule(name="trapezoid", warmup=30)
 
@@ -52,6 +51,7 @@ class AcousticTask(TargetTask):
         said = (plain(spoken.utterance.text or "") for reader in self.readers for spoken in reader.utterances)
         self.letters = start.config["letters"] if start else "".join(sorted({" ", *"".join(said)}))
         self.network = Acoustic(shape, 1 + len(self.letters))
+        self.network.auxiliary.requires_grad_(settings.auxiliary > 0)
         if start:
             self.network.load_state_dict(start.state(self.network))
 
@@ -81,8 +81,8 @@ class AcousticTask(TargetTask):
         return {f"{name}_cer": 100 * wrong[name] / total[name] for name in wrong if total[name]}
 
     def checkpoint(self) -> Checkpoint:
-        data, config = self.settings.data, {"task": "acoustic", "model": self.settings.model.model_dump()}
-        config |= {"letters": self.letters, "language": data.language, "seconds": data.seconds, "encoder": "ge2e"}
+        config: dict[str, Any] = {"task": "acoustic", "model": self.settings.model.model_dump(), "encoder": "ge2e"}
+        config |= {"letters": self.letters, "language": self.settings.data.language}
         return Checkpoint.of(config | {"auxiliary": self.settings.auxiliary > 0}, self.network)
 
     def _cues(self, batch: dict[str, Any]) -> Cues:
@@ -94,6 +94,6 @@ class AcousticTask(TargetTask):
         """The mean for a frame."""
         rows = [[1 + self.letters.index(c) for c in plain(text) if c in self.letters] for text in texts]
         tokens = torch.tensor([token for row in rows for token in row], dtype=torch.long, device=logits.device)
-        chances, frames = logits.float().log_softmax(2).transpose(0, 1), [logits.shape[1]] * len(rows)
-        total = functional.ctc_loss(chances, tokens, frames, list(map(len, rows)), BLANK, "sum", zero_infinity=True)
-        return total / sum(frames)
+        frames, lengths = torch.full((len(rows),), logits.shape[1]), torch.tensor(list(map(len, rows)))
+        chances = logits.float().log_softmax(2).transpose(0, 1)
+        return functional.ctc_loss(chances, tokens, frames, lengths, BLANK, "sum", zero_infinity=True) / frames.sum()

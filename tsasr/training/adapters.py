@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from pydantic import Field
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
@@ -42,7 +41,7 @@ class AdapterSettings(TargetSettings):
     states: NonNegative = 0.0
     """That of the distance to the frozen encoder's output on the clean source, which needs no text. In short runs it
     costs more than it gains."""
-    batch: int = Field(2, ge=1)
+    batch: Count = 2
     optimizer: Optimizer = Optimizer(name="muon", rate=3e-4, weight_decay=0)
     schedule: Schedule = Schedule(name="trapezoid", warmup=10)
 

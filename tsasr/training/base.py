@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from talklab.compute import Compute
-from talklab.settings import Chance, NonNegative
+from talklab.settings import Chance, Count, NonNegative
 from talklab.simulation.duets import DuetData
 from talklab.simulation.settings import Sound
 from talklab.speakers.ge2e import Ge2e
@@ -21,8 +21,8 @@ from tsasr.training.labels import Labeller
 
 
 class Data(DuetData):
-    seconds: Annotated[float, Field(ge=4, le=28)] = 11.5
-    valid_mixtures: int = Field(16, ge=1)
+    seconds: Annotated[float, Field(ge=4.5, le=28)] = 11.5
+    valid_mixtures: Count = 16
     alike: Chance = 0.3
     turns_chance: Chance = 0.8
     short_share: Chance = 0.3
