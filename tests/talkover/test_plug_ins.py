@@ -13,8 +13,7 @@ import yaml
 import talkover
 from talkbase.scoring.separation import si_sdr
 from talkbase.signal import RATE
-from talklab.extras import needing
-from tsasr.models.espnet import _UNUSED
+from tsasr.models.espnet import imported
 
 
 class Trap:
@@ -70,8 +69,9 @@ def test_asteroid_files_that_will_not_do(asteroid, tmp_path, talk):
 
 def test_an_espnet_recognizer_transcribes(tmp_path, talk, talk_turns):
     pytest.importorskip("espnet2", reason="make -C tools espnet")
-    with needing("espnet", _UNUSED):
-        from espnet2.tasks.asr import ASRTask
+    imported()
+    from espnet2.tasks.asr import ASRTask
+
     torch.manual_seed(0)
     turn, text = talk_turns.turns[0], "hi you"
     clip = talk[int(turn.start * RATE) :][: 2 * RATE]

@@ -35,15 +35,25 @@ _UNUSED = (
 _SPACES = ("<space>", "\N{LOWER ONE EIGHTH BLOCK}")
 
 
+def imported() -> Any:
+    """ESPnet's `Speech2Text`."""
+    # These note which libraries exist, and must not see the placeholders.
+    from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer  # noqa: F401
+
+    with needing("espnet", unused=_UNUSED):
+        from espnet2.bin.asr_inference import Speech2Text
+    return Speech2Text
+
+
 class Espnet(Recognizer):
     """`weights` is a `.pth` file beside its `config.yaml`, whose own files are sought in the folders above."""
 
     window, languages = 15.0, ()
 
     def __init__(self, weights: Path, compute: Compute, nbest: int = 1) -> None:
-        with needing("espnet", unused=_UNUSED):
-            import yaml
-            from espnet2.bin.asr_inference import Speech2Text
+        speech2text = imported()
+        import yaml
+
         try:
             config = _located(yaml.safe_load((weights.parent / "config.yaml").read_bytes()), weights.resolve())
             share = config["model_conf"].get("ctc_weight", 0.5)
@@ -52,7 +62,7 @@ class Espnet(Recognizer):
             with tempfile.TemporaryDirectory() as folder:
                 Path(folder, "config.yaml").write_text(yaml.safe_dump(config), "utf-8")
                 search = {"beam_size": max(_BEAM, nbest), "nbest": nbest, "ctc_weight": share if share == 1 else 0.3}
-                self._model = Speech2Text(Path(folder, "config.yaml"), device=str(compute.device), **search)
+                self._model = speech2text(Path(folder, "config.yaml"), device=str(compute.device), **search)
             # ESPnet's own loading would run any code in the file, and pass over missing weights.
             self._model.asr_model.load_state_dict(torch.load(weights, "cpu", weights_only=True))
         except Exception as error:  # the libraries that read these files each raise errors of their own
