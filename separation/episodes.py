@@ -6,12 +6,14 @@ from itertools import pairwise
 
 import numpy as np
 
+from talkbase.signal import Remainder
 from talkbase.turns import Diarization, Turn, overlaps
 
 SHORTEST = 0.3
 """The seconds of the shortest overlap that is taken apart."""
 CONTEXT = 2.0
 """The seconds on each side of an overlap, from which a separator learns who is who."""
+_FAINTEST = 0.02  # the power of a second voice against the first
 _LONGEST = 60.0  # seconds, which bounds memory
 
 
@@ -41,3 +43,14 @@ def episodes(turns: Sequence[Turn]) -> Iterator[Episode]:
                 within = [shared[index] for index in np.flatnonzero((starts < end) & (ends > start))]
                 spans = tuple((max(turn.start, start), min(turn.end, end)) for turn in within)
                 yield Episode(start, end, speaker, frozenset(turn.speaker for turn in within), spans)
+
+
+def confirmed(shared: Sequence[Turn], track: Remainder) -> list[Turn]:
+    """Those of a talker's overlaps in which the separator, too, found two voices."""
+
+    def two(turn: Turn) -> bool:
+        end = min(turn.end, turn.start + _LONGEST)
+        weak, strong = sorted(np.square(signal.read(turn.start, end)).sum() for signal in (track, track.taken))
+        return bool(weak > _FAINTEST * strong)
+
+    return list(filter(two, shared))

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from separation.episodes import SHORTEST
+from separation.episodes import SHORTEST, confirmed
 from talkbase.signal import Signal
 from talkbase.transcript import Segment, Transcript
 from talkbase.turns import Turn, TurnIndex, overlaps
 from talkover.hearing import Advance, Hearing, portion
+from tsasr.leaks import without_repeats
 from tsasr.models.recognizer import Recognizer
 from tsasr.rover import Rover
 from tsasr.targets import TargetTranscriber, parted
@@ -44,32 +45,39 @@ class Committee:
     def transcribe(self, hearing: Hearing, advance: Advance) -> Transcript:
         systems, everyone = [], hearing.diarization
         for recognizer in self.recognizers:
-            # The first job decides the language: that on clear speech, unless it has too little.
-            jobs = sorted(self._jobs(recognizer, hearing), key=lambda job: -min(job.seconds, _TELLING))
-            segments, language = list[Segment](), self.language
-            for job in jobs:
-                share = job.seconds / (sum(job.seconds for job in jobs) or 1) / len(self.recognizers)
-                found, language = job.transcription.transcribe(job.sides, job.turns, language, portion(advance, share))
-                segments += found
+            jobs, language = self._jobs(recognizer, hearing), self.language
+            found: list[list[Segment]] = [[] for _ in jobs]
+            # The first to run decides the language: the job on clear speech, unless it has too little.
+            for number, job in sorted(enumerate(jobs), key=lambda item: -min(item[1].seconds, _TELLING)):
+                part = portion(advance, job.seconds / (sum(job.seconds for job in jobs) or 1) / len(self.recognizers))
+                found[number], language = job.transcription.transcribe(job.sides, job.turns, language, part)
+            segments = found[0] + [segment for more in found[1:] for segment in without_repeats(more, found[0])]
             duration = hearing.scene.mix.duration
             systems.append(Transcript(everyone.recording, duration, tuple(segments), everyone.turns, language))
         return Rover().combine(systems, self.weights, same_labels=True) if len(systems) > 1 else systems[0]
 
     def _jobs(self, recognizer: Recognizer, hearing: Hearing) -> list[_Job]:
+        """One for an array's tracks. Otherwise one for the clear speech, and a second if there is overlap."""
         if hearing.tracks:
             return [self._on_tracks(recognizer, hearing, hearing.levelled_tracks, hearing.by_speaker)]
         clear, tangled = [], {}
         for turns in hearing.turns:
-            shared = {who: times for who, times in overlaps(turns, SHORTEST).items() if who in hearing.unmixed}
+            shared = {
+                who: times
+                for who, diarized in overlaps(turns, SHORTEST).items()
+                if who in hearing.unmixed and (times := confirmed(diarized, hearing.unmixed[who]))
+            }
             side = [turn for turn in turns if turn.speaker not in shared]
             for who, times in shared.items():
-                alone, tangled[who] = parted([t for t in turns if t.speaker == who], times, hearing.unmixed[who])
+                alone, together = parted([t for t in turns if t.speaker == who], times, hearing.unmixed[who])
                 side += alone
+                tangled |= {who: together} if together else {}
             # A turn too brief to be separated, within another's overlap, would only repeat that one's words.
-            busy = TurnIndex([turn for who in shared for turn in tangled[who]])
+            busy = TurnIndex([turn for who in shared for turn in tangled.get(who, ())])
             clear.append(sorted(turn for turn in side if turn.duration > SHORTEST or not _within(turn, busy)))
         jobs = [_Job(Transcriber(recognizer), hearing.scene.sides, clear)]
-        return [*jobs, self._on_tracks(recognizer, hearing, hearing.unmixed, tangled)] if tangled else jobs
+        tracks = {who: hearing.unmixed[who] for who in tangled}
+        return [*jobs, self._on_tracks(recognizer, hearing, tracks, tangled)] if tangled else jobs
 
     def _on_tracks(
         self,

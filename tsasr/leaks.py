@@ -8,7 +8,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from talkbase.signal import Samples, Signal
-from talkbase.transcript import Word
+from talkbase.transcript import Segment, Word
+from talkbase.turns import Turn, TurnIndex
 from tsasr.networks import spelling
 
 _NEAR = 0.4  # seconds between the ends of one word in two tracks; after a pause, its start is much less sure
@@ -33,6 +34,17 @@ def without_leaks(words: Sequence[Sequence[Word]], tracks: Sequence[Signal]) -> 
         return any(_echoes(tracks, track, other, word) for other in {other for _, other in near} - {track})
 
     return [[word for word in own if not leaked(track, word)] for track, own in enumerate(words)]
+
+
+def without_repeats(segments: Sequence[Segment], others: Sequence[Segment]) -> list[Segment]:
+    """Less those that mostly say what one of the `others` says at that time: one voice was taken for two."""
+    said = TurnIndex([Turn(word.start, word.end, spelling(word.text)) for other in others for word in other.words])
+
+    def repeats(segment: Segment) -> bool:
+        meanwhile = {word.speaker for word in said.between(segment.start - 2 * _NEAR, segment.end + _NEAR)}
+        return 2 * sum(spelling(word.text) in meanwhile for word in segment.words) > len(segment.words) > 1
+
+    return [segment for segment in segments if not repeats(segment)]
 
 
 def _echoes(tracks: Sequence[Signal], ours: int, theirs: int, word: Word) -> bool:

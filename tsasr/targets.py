@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 import torch
@@ -16,6 +15,7 @@ from tsasr.models.recognizer import Heard, TargetRecognizer
 from tsasr.packing import Pack, Stretch, pack, quietest
 from tsasr.transcription import Transcription
 
+_RUN_PAUSE, _INTERJECTION = 2.0, 1.0  # seconds
 _NEAREST, _FARTHEST = 0.6, 3.5  # seconds from an overlap, between which a long turn is cut
 
 
@@ -38,9 +38,17 @@ class TargetTranscriber(Transcription):
     channels: Sequence[Signal] = ()
 
     def _pack(self, stretches: Sequence[Stretch], sides: Sequence[Signal]) -> Iterator[Pack]:
-        """A window has one talker. Those of like length come together, since a batch is as long as its longest."""
-        own = groupby(sorted(stretches, key=lambda s: (s.side, s.start)), lambda stretch: stretch.side)
-        packs = [window for _, part in own for window in pack(list(part), sides, self.recognizer.window)]
+        """A window has one run of one talker's speech, since a decoder skips a hard passage for an easier one after it.
+
+        Those of like length come together: a batch is as long as its longest.
+        """
+        runs: list[list[Stretch]] = []
+        for stretch in sorted(stretches, key=lambda stretch: (stretch.side, stretch.start)):
+            last = runs[-1][-1] if runs else None
+            if not last or last.side != stretch.side or stretch.start - last.end > _RUN_PAUSE:
+                runs.append([])
+            runs[-1].append(stretch)
+        packs = [window for run in runs for window in pack(run, sides, self.recognizer.window)]
         return iter(sorted(packs, key=lambda window: -window.offsets[-1]))
 
     def _hear(self, windows: Sequence[Pack], sides: Sequence[Signal], language: str | None) -> Heard:
@@ -71,11 +79,13 @@ class TargetTranscriber(Transcription):
 def parted(turns: Sequence[Turn], shared: Sequence[Turn], track: Signal) -> tuple[list[Turn], list[Turn]]:
     """One talker's turns as the parts that are clear, and those in and round the `shared` times.
 
-    A turn is cut in a lull, and only where much of it is clear: a word in the cut would be lost.
+    A turn is cut in a lull, and only where much of it is clear: a word in the cut would be lost. An interjection
+    does its host's words less harm than being heard out of their context would.
     """
     clear, tangled, index = [], [], TurnIndex(shared)
     for turn in Diarization("", tuple(turns)).merged().turns:
-        near = (Turn(t.start, t.end, "") for t in index.between(turn.start, turn.end) if t.end > turn.start)
+        near = [Turn(t.start, t.end, "") for t in index.between(turn.start, turn.end) if t.end > turn.start]
+        near = [t for t in near if t.duration > _INTERJECTION or not turn.start < t.start < t.end < turn.end]
         done = turn.start
         for span in Diarization("", tuple(near)).merged(2 * _FARTHEST + _NEAREST).turns:
             start, end = turn.start, turn.end

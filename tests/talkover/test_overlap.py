@@ -180,3 +180,12 @@ def test_without_the_adapters_encoder_overlap_is_still_separated(duet, monkeypat
         == talkover.transcribe(duet.sum(0), RATE, overlap="separate").text
         != ""
     )
+
+
+def test_an_overlap_that_is_not_there_adds_no_words(examples, load, tmp_path):
+    ann = load(examples / "ann.opus")[0]
+    rttm = given(tmp_path / "a.rttm", ("a", 0, len(ann) / RATE), ("b", 1, 2.6))
+    assert (
+        talkover.transcribe(ann, RATE, rttm=rttm).text
+        == talkover.transcribe(ann, RATE, rttm=rttm, overlap="ignore").text
+    )

@@ -80,7 +80,7 @@ def test_the_acoustic_model_takes_any_array_and_heeds_each_input(channels):
     assert torch.allclose(network(given.swapped()), network.auxiliary(network.encode(given)), atol=1e-5)
 
 
-@given(st.lists(st.tuples(st.floats(0, 58), st.floats(0.3, 5)), max_size=6), st.floats(0, 30), st.floats(1, 29))
+@given(st.lists(st.tuples(st.floats(0, 58), st.floats(1.1, 5)), max_size=6), st.floats(0, 30), st.floats(1, 29))
 def test_a_turn_is_parted_without_loss_and_no_overlap_stays_clear(times, start, length):
     shared = [Turn(at, at + seconds, "b") for at, seconds in times]
     clear, tangled = parted([Turn(start, start + length, "a")], shared, NOISE)
@@ -92,8 +92,10 @@ def test_a_turn_is_parted_without_loss_and_no_overlap_stays_clear(times, start, 
 
 
 def test_most_of_a_long_turn_stays_clear():
-    clear, _ = parted([Turn(0, 60, "a")], [Turn(30, 31, "b")], NOISE)
-    assert sum(part.duration for part in clear) >= 52
+    clear, _ = parted([Turn(0, 60, "a")], [Turn(30, 31.5, "b")], NOISE)
+    assert 52 <= sum(part.duration for part in clear) < 58
+    assert parted([Turn(0, 60, "a")], [Turn(30, 30.5, "b")], NOISE) == ([Turn(0, 60, "a")], [])
+    assert parted([Turn(30, 30.5, "b")], [Turn(30, 30.5, "a")], NOISE) == ([], [Turn(30, 30.5, "b")])
 
 
 def test_a_transcript_corrects_words_and_keeps_their_style():

@@ -16,6 +16,7 @@ from tsasr.models.cues import TAIL, Cues
 from tsasr.models.recognizer import Heard, TargetRecognizer
 from tsasr.models.whisper import Whisper
 
+_BEAM = 4  # where words are this unsure, a search gains about a point
 _STRETCH = 1.3  # windows may be this much longer than in training
 
 
@@ -38,4 +39,4 @@ class AdaptedWhisper(TargetRecognizer):
         states = torch.cat(self._compute.map(encode, self._compute.batches(np.arange(len(seconds)), 1)))
         # CTranslate2 moves them to its own device and number type.
         array = np.ascontiguousarray(states.cpu().numpy())
-        return self._whisper.decode(ctranslate2.StorageView.from_array(array), seconds, language)
+        return self._whisper.decode(ctranslate2.StorageView.from_array(array), seconds, language, _BEAM)

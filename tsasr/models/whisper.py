@@ -101,14 +101,14 @@ class Whisper(Recognizer):
         words, language = self.decode(encoded, seconds, language or self._detect_language(encoded, seconds))
         return Heard([found if clip.any() else [] for found, clip in zip(words, clips, strict=True)], language)
 
-    def decode(self, encoded: ctranslate2.StorageView, seconds: Sequence[float], language: str) -> Heard:
+    def decode(self, encoded: ctranslate2.StorageView, seconds: Sequence[float], language: str, beam: int = 1) -> Heard:
         """The words in an encoder's (clip, frame, width) states, whose first `seconds` hold sound."""
         names = ["startoftranscript", language, "transcribe"] if self._model.is_multilingual else ["startoftranscript"]
         prompt = [self._token(name) for name in names]
         results = self._model.generate(
             encoded,
             [[*prompt, self._token("notimestamps")]] * len(seconds),
-            beam_size=self._nbest,
+            beam_size=max(beam, self._nbest),
             num_hypotheses=self._nbest,
             return_scores=self._nbest > 1,
             # CTranslate2 generates at most half of `max_length`.
