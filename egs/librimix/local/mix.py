@@ -55,4 +55,4 @@ for level, overlap, number in product(levels, overlaps, range(count)):
     write(out / "audio" / target / f"{id}.flac", mixture)
     write(out / "anchors" / f"{target}.flac", said[target][-1].samples()[: to_samples(ANCHOR)])
     references.append(Transcript(id, len(mixture) / RATE, tuple(segments)))
-write_transcripts(references, out / "ref.stm")
+write_transcripts(references, out / "ref.stm", "stm")
