@@ -72,9 +72,9 @@ class Committee:
                 alone, together = parted([t for t in turns if t.speaker == who], times, hearing.unmixed[who])
                 side += alone
                 tangled |= {who: together} if together else {}
-            # A turn too brief to be separated, within another's overlap, would only repeat that one's words.
+            # A turn that was not separated, within another's that was, would only repeat that one's words.
             busy = TurnIndex([turn for who in shared for turn in tangled.get(who, ())])
-            clear.append(sorted(turn for turn in side if turn.duration > SHORTEST or not _within(turn, busy)))
+            clear.append(sorted(turn for turn in side if not _within(turn, busy)))
         jobs = [_Job(Transcriber(recognizer), hearing.scene.sides, clear)]
         tracks = {who: hearing.unmixed[who] for who in tangled}
         return [*jobs, self._on_tracks(recognizer, hearing, tracks, tangled)] if tangled else jobs
