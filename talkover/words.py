@@ -60,7 +60,7 @@ class Committee:
         """One for an array's tracks. Otherwise one for the clear speech, and a second if there is overlap."""
         if hearing.tracks:
             return [self._on_tracks(recognizer, hearing, hearing.levelled_tracks, hearing.by_speaker)]
-        clear, tangled = [], {}
+        clear, tangled = [], dict[str, list[Turn]]()
         for turns in hearing.turns:
             shared = {
                 who: times
