@@ -16,6 +16,7 @@ _SPLITS = 2
 _SECONDS = (1.0, 6.0, 15.0, 40.0, 120.0)
 _DOUBT = (-2.5, 0.0, 1.5, 1.5, 0.0)
 _BLEND_ALONE, _BLEND_SHARE = 0.25, 0.04  # a blend is alone for less of its time, and has less of all speech
+_DUET = 0.25  # two who each talk over the other for this share of all speech are two, however blurred their voices
 _STRAY = 0.45  # the share of a group that must suit others
 _TYPICAL = 300.0  # seconds of speech; in more, odd words add up, so a group must be larger to count as large
 
@@ -75,6 +76,9 @@ class Grouping:
     def _doubtful(self) -> NDArray[np.bool_]:
         """(speaker,): those who are too brief, too like the others, or only the sound of two others at once."""
         seconds = self._seconds()
+        together = seconds - self._seconds(Total.SECONDS_ALONE)
+        if self.speakers == 2 and together.min() > max(_SECONDS[0], _DUET * seconds.sum()):
+            return np.zeros(2, np.bool_)
         allowed = expit(np.interp(seconds * min(_TYPICAL / seconds.sum(), 1) ** 0.5, _SECONDS, _DOUBT))
         blend = (self._seconds(Total.SECONDS_ALONE) < _BLEND_ALONE * seconds) & (seconds < _BLEND_SHARE * seconds.sum())
         return (seconds < _SECONDS[0]) | (self._familiarity() > allowed) | (blend & (self.speakers > 2))

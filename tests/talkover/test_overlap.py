@@ -189,3 +189,14 @@ def test_an_overlap_that_is_not_there_adds_no_words(examples, load, tmp_path):
         talkover.transcribe(ann, RATE, rttm=rttm).text
         == talkover.transcribe(ann, RATE, rttm=rttm, overlap="ignore").text
     )
+
+
+def test_two_brief_talkers_who_are_hardly_alone_are_two(corpora, load):
+    def said(actor, sentences):
+        files = (next(corpora.glob(f"ravdess/**/03-01-01-01-{sentence}-01-{actor}.*")) for sentence in sentences)
+        samples = np.concatenate([load(file)[0] for file in files])
+        return np.pad(samples, (0, 8 * RATE - len(samples))) / samples.std() / 40
+
+    transcript = talkover.transcribe(said("03", ("01", "02")) + np.roll(said("04", ("02", "01")), 7000), RATE)
+    openings = [[s.text.split()[0] for s in transcript.segments if s.speaker == who] for who in transcript.speakers]
+    assert openings == [["Kids", "Dogs"], ["Dogs", "Kids"]]
