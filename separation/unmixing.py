@@ -12,7 +12,7 @@ from separation.episodes import CONTEXT, Episode, episodes
 from separation.following import agreements, best_path, by_turns, by_voice, held
 from talkbase.signal import RATE, Remainder, Samples, Signal, Spool, to_samples
 from talkbase.turns import Turn, TurnIndex
-from talklab.activity import FRAME_RATE, Classes, classes
+from talklab.activity import FRAME_RATE, Classes, classes, own_and_others
 from talklab.compute import Compute
 from talklab.speakers.encoder import Vectors, unit
 from talklab.speakers.model import SpeakerModel
@@ -57,7 +57,7 @@ class Unmixer:
                 rest = mixture - last[1]
             else:
                 near = index.between(start, start + len(mixture) / RATE)
-                own, others = ([t for t in near if (t.speaker == episode.speaker) == ours] for ours in (True, False))
+                own, others = own_and_others(near, episode.speaker)
                 rivals = [embedded[who] for who in sorted(episode.rivals) if who in embedded]
                 known = (embedded.get(episode.speaker), np.mean(rivals, 0) if rivals else None)
                 rest = mixture - self._follow(mixture, classes(own, others, hops * _HOP, start), *known)

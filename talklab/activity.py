@@ -38,6 +38,10 @@ def talking(turns: Iterable[Turn], frames: int, start: float = 0.0) -> NDArray[n
     return found
 
 
+def own_and_others(turns: Sequence[Turn], speaker: str) -> list[list[Turn]]:
+    return [[turn for turn in turns if (turn.speaker == speaker) == own] for own in (True, False)]
+
+
 def classes(own: Iterable[Turn], others: Iterable[Turn], frames: int, start: float = 0.0) -> Classes:
     return Activity.TARGET * talking(own, frames, start) + Activity.OTHER * talking(others, frames, start)
 

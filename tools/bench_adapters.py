@@ -20,7 +20,7 @@ from talkbase.scoring.wer import score_transcripts
 from talkbase.signal import RATE, Samples, runs, to_samples
 from talkbase.transcript import Transcript
 from talkbase.turns import Diarization, Turn
-from talklab.activity import FRAME_RATE, Activity, classes
+from talklab.activity import FRAME_RATE, Activity, classes, own_and_others
 
 _MIXTURES, _SECONDS, _LATE = 10, 7.0, 0.8
 
@@ -33,7 +33,7 @@ def _meetings(corpora: Path) -> Iterator[tuple[str, Samples]]:
     for id, found in read_diarizations(corpora / "meetings/ref.rttm").items():
         audio = _samples(corpora / f"meetings/{id}.flac")
         for speaker in found.speakers:
-            own, others = ([t for t in found.turns if (t.speaker == speaker) == ours] for ours in (True, False))
+            own, others = own_and_others(found.turns, speaker)
             alone = classes(own, others, len(audio) * FRAME_RATE // RATE) == Activity.TARGET
             for first, last in runs(alone) * (RATE // FRAME_RATE):
                 yield from [(speaker, audio[first:last])] if last - first > 2 * RATE else []

@@ -8,7 +8,7 @@ import torch
 
 from talkbase.signal import RATE, Remainder, Samples, Signal, to_samples
 from talkbase.turns import Diarization, Turn, TurnIndex
-from talklab.activity import FRAME_RATE, Activity, classes
+from talklab.activity import FRAME_RATE, Activity, classes, own_and_others
 from talklab.speakers.encoder import Vectors
 from tsasr.models.cues import Cues
 from tsasr.models.recognizer import Heard, TargetRecognizer
@@ -68,7 +68,7 @@ class TargetTranscriber(Transcription):
         activity = np.full(to_samples(seconds, FRAME_RATE), Activity.SILENCE)
         for stretch, offset in zip(window.stretches, window.offsets, strict=False):
             near = self.everyone[side].between(stretch.start, stretch.end)
-            own, others = ([t for t in near if (t.speaker == talker.name) == ours] for ours in (True, False))
+            own, others = own_and_others(near, talker.name)
             part = activity[to_samples(offset, FRAME_RATE) :][: to_samples(stretch.duration, FRAME_RATE)]
             part[:] = classes(own, others, len(part), stretch.start)
         rest = packed(track.taken) if isinstance(track, Remainder) else np.zeros(length, np.float32)
@@ -89,7 +89,7 @@ def parted(turns: Sequence[Turn], shared: Sequence[Turn], track: Signal) -> tupl
         done = turn.start
         for span in Diarization("", tuple(near)).merged(2 * _FARTHEST + _NEAREST).turns:
             start, end = turn.start, turn.end
-            if span.start - start > _FARTHEST + _NEAREST or done > start:
+            if span.start - start > _FARTHEST + _NEAREST:
                 start = quietest(track, span.start - _FARTHEST, span.start - _NEAREST)
                 clear.append(Turn(done, start, turn.speaker))
             if end - span.end > _FARTHEST + _NEAREST:

@@ -13,6 +13,7 @@ from pydantic import Field
 from talkbase.errors import OptionError
 from talkbase.signal import RATE, Samples
 from talkbase.turns import Turn
+from talklab.activity import own_and_others
 from talklab.dump import Storage
 from talklab.settings import Chance, Count, Settings
 from talklab.simulation.conversation import Cue, hold_forth
@@ -50,7 +51,7 @@ class Duet(NamedTuple):
     @property
     def turns(self) -> list[list[Turn]]:
         """The target's, and the others'."""
-        return [[t for t in self.mixture.turns if (t.speaker == self.cast[0].name) == own] for own in (True, False)]
+        return own_and_others(self.mixture.turns, self.cast[0].name)
 
     @property
     def texts(self) -> list[str]:
