@@ -7,9 +7,8 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
 
 from talkbase.atomic import open_atomic
-from talkbase.errors import InputError
 from talkbase.formats import native
-from talkbase.formats.documents import checked, read_json, render_json
+from talkbase.formats.documents import checked, read_stored, render_json
 from talkbase.transcript import Transcript
 
 _ROUNDED = AfterValidator(lambda value: round(value, 4))
@@ -32,10 +31,7 @@ class Document(Part):
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        document = read_json(path)
-        if isinstance(document, dict) and isinstance(found := document.get("format"), int) and found > cls.version:
-            raise InputError(f"{path}: is in format {found}, and this release reads up to {cls.version}")
-        return checked(path, document, TypeAdapter(cls))
+        return checked(path, read_stored(path, cls.version), TypeAdapter(cls))
 
     def write(self, path: Path) -> None:
         with open_atomic(path) as file:

@@ -14,6 +14,7 @@ from safetensors.numpy import save
 
 from talkbase.atomic import replacing
 from talkbase.errors import ModelError
+from talkbase.stored import check_version
 
 FORMAT = 1
 
@@ -73,8 +74,7 @@ class Checkpoint:
                 arrays = {name: file.get_tensor(name).astype(np.float32) for name in file.keys()}  # noqa: SIM118
         except (OSError, SafetensorError, KeyError) as error:
             raise ModelError(f"{path}: not a Talkover checkpoint ({error})") from error
-        if header["format"] > FORMAT:
-            raise ModelError(f"{path}: has format {header['format']}, and needs a newer Talkover")
+        check_version(path, header["format"], FORMAT, ModelError)
         if tasks and header["config"].get("task") not in tasks:
             raise ModelError(f"{path}: is not a checkpoint of {' or of '.join(_MODELS[task] for task in tasks)}")
         return cls(header["config"], arrays)

@@ -19,6 +19,7 @@ from dialogue.obligation.model import Classifier
 from dialogue.obligation.shifts import SENSORS, estimate_shifts
 from talkbase.atomic import replacing
 from talkbase.errors import InputError
+from talkbase.stored import check_version
 
 FORMAT = 1
 MEMORY = 512
@@ -86,8 +87,7 @@ def read_state(path: Path) -> tuple[str, Cues]:
     try:
         with safe_open(path, "numpy") as file:
             header = json.loads((file.metadata() or {})[_KEY])
-            if header["format"] > FORMAT:
-                raise InputError(f"{path}: has format {header['format']}, and needs a newer Talkover")
+            check_version(path, header["format"], FORMAT)
             return header["model"], {name: file.get_tensor(name).astype(np.float32) for name in file.keys()}  # noqa: SIM118
     except (OSError, SafetensorError, KeyError, ValueError) as error:
         raise InputError(f"{path}: is not a saved state of adaptation ({error})") from error

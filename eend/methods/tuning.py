@@ -4,15 +4,13 @@ import json
 from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
-from typing import Annotated
 
-from pydantic import Field, ValidationError
+from pydantic import TypeAdapter
 
 from eend.linking.count import SpeakerCount
 from eend.methods.method import Heard, Method
 from talkbase.atomic import open_atomic
-from talkbase.errors import InputError
-from talkbase.formats.source import read_text
+from talkbase.formats.documents import checked, read_stored
 from talkbase.scoring.der import score_diarization
 from talkbase.turns import Diarization
 from talklab.settings import Settings
@@ -21,7 +19,7 @@ FORMAT = 1
 
 
 class Tuned(Settings):
-    format: Annotated[int, Field(le=FORMAT)] = FORMAT
+    format: int = FORMAT
     method: str
     thresholds: dict[str, float]
     der: float | None = None
@@ -29,12 +27,7 @@ class Tuned(Settings):
 
     @classmethod
     def read(cls, path: Path) -> "Tuned":
-        try:
-            return cls.model_validate_json(read_text(path))
-        except ValidationError as error:
-            fault = error.errors()[0]
-            place = ".".join(map(str, fault["loc"])) or "not a file of thresholds"
-            raise InputError(f"{path}: {place}: {fault['msg']}") from None
+        return checked(path, read_stored(path, FORMAT), TypeAdapter(cls))
 
     def write(self, path: Path) -> None:
         with open_atomic(path) as file:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from talkbase.errors import InputError
 from talkbase.formats.source import line_error, read_text
+from talkbase.stored import check_version
 
 Checked = TypeVar("Checked")
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -24,6 +25,13 @@ def read_json(path: Path) -> Any:
         return json.loads(read_text(path))
     except json.JSONDecodeError as error:
         raise line_error(path, error.lineno, f"not valid JSON: {error.msg}") from None
+
+
+def read_stored(path: Path, latest: int) -> Any:
+    """One of Talkover's own documents, in a format up to the `latest`."""
+    document = read_json(path)
+    check_version(path, isinstance(document, dict) and document.get("format"), latest)
+    return document
 
 
 def checked(path: Path, document: Any, schema: TypeAdapter[Checked]) -> Checked:

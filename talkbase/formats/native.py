@@ -5,11 +5,11 @@ from typing import Any, Self
 
 from pydantic import Field, TypeAdapter, model_validator
 
-from talkbase.errors import InputError
 from talkbase.formats import seglst
 from talkbase.formats.documents import Schema, Seconds, checked, read_json, render_json
 from talkbase.formats.source import OtherDocumentError, check_order
 from talkbase.formats.table import recording_of
+from talkbase.stored import check_version
 from talkbase.transcript import Alternative, Segment, Transcript, Word
 from talkbase.turns import Turn
 
@@ -74,9 +74,7 @@ def read(path: Path) -> dict[str, Transcript]:
 
 def from_dict(path: Path, document: dict[str, Any]) -> Transcript:
     """`path` is named in errors."""
-    version = document.get("format")
-    if isinstance(version, int) and version > VERSION:
-        raise InputError(f"{path}: is in format {version}, and this release reads up to {VERSION}; upgrade talkover")
+    check_version(path, document.get("format"), VERSION)
     found = checked(path, document, TypeAdapter(_Transcript))
     segments = tuple(
         Segment(s.speaker, s.start, s.end, s.text, tuple(map(_Word.word, s.words))) for s in found.segments

@@ -10,7 +10,8 @@ from typing import Any
 import yaml
 
 from talkbase.atomic import open_atomic
-from talkbase.errors import InputError, OptionError
+from talkbase.errors import OptionError
+from talkbase.stored import check_version
 
 FORMAT = 1
 
@@ -51,8 +52,7 @@ class Experiment:
         if self.state.exists():
             before, now = dict(_flat(self._read("config.yaml"))), dict(_flat(config))
             recorded = self._read("record.yaml")
-            if recorded["format"] > FORMAT:
-                raise InputError(f"{self.folder}: has format {recorded['format']}, and needs a newer Talkover")
+            check_version(self.folder, recorded["format"], FORMAT)
             changed = [
                 f"{key} was {before[key]} and is {now[key]}"
                 for key in before

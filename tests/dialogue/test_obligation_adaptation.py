@@ -78,5 +78,5 @@ def test_the_state_is_saved_loaded_and_reset(model, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="state: was adapted from another model"):
         Adapter(changed).load(tmp_path / "state")
     monkeypatch.setattr(adaptation, "FORMAT", 0)
-    with pytest.raises(InputError, match="has format 1, and needs a newer"):
+    with pytest.raises(InputError, match="format 1, and this release reads up to 0"):
         other.load(tmp_path / "state")

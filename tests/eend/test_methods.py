@@ -38,13 +38,13 @@ def test_new_thresholds_are_applied_to_finished_recordings(command, conversation
         ('{"method": "whole", "thresholds": {}}', "tuned for the method whole"),
         ('{"method": "linked", "thresholds": {"median": 1}}', "median cannot be 1"),
         ('{"method": "linked", "thresholds": {"pause": -1}}', "pause cannot be -1"),
-        ('{"format": 2, "method": "linked", "thresholds": {}}', "format"),
-        ("pause: 1", "not a file of thresholds"),
+        ('{"format": 2, "method": "linked", "thresholds": {}}', "format 2.*upgrade"),
+        ("pause: 1", "not valid JSON"),
     ],
 )
 def test_wrong_thresholds(tmp_path, talk, content, message):
     (tmp_path / "t.json").write_text(content)
-    with pytest.raises(talkover.TalkoverError, match=rf"t\.json: .*{message}"):
+    with pytest.raises(talkover.TalkoverError, match=rf"t\.json.*{message}"):
         talkover.diarize(talk, RATE, thresholds=tmp_path / "t.json")
 
 

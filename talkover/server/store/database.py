@@ -14,6 +14,7 @@ from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DatabaseError
 
 from talkbase.errors import InputError
+from talkbase.stored import check_version
 
 _PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "secure_delete=ON", "foreign_keys=ON", "temp_store=MEMORY")
 
@@ -53,10 +54,9 @@ class Database:
     def _migrate(self, path: Path) -> None:
         config = Config()
         config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
-        known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
+        latest = max(int(script.revision) for script in ScriptDirectory.from_config(config).walk_revisions())
         with self.writing() as connection:
-            if (found := MigrationContext.configure(connection).get_current_revision()) not in (None, *known):
-                raise InputError(f"{path}: is in format {found}, and this release reads up to {known[0]}; upgrade it")
+            check_version(path, int(MigrationContext.configure(connection).get_current_revision() or 0), latest)
             config.attributes["connection"] = connection
             command.upgrade(config, "head")
 
