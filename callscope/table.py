@@ -1,8 +1,10 @@
 """A folder's calls as a ranked table, and the user's own judgement of them."""
 
+import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,9 +12,11 @@ from callscope.details import CALL, call_key, keyed
 from callscope.patterns import MAX_TEMPLATES, Pattern, Templates
 from callscope.ranking import judge
 from callscope.results import Analysis
-from talkbase.errors import InputError
+from talkbase.errors import InputError, OptionError
 from talkbase.folders import files_below
 from talkbase.formats.sheets import read_sheet
+
+log = logging.getLogger(__name__)
 
 SUFFIX = ".analysis.json"
 
@@ -66,6 +70,29 @@ def analyses(folder: Path, fail: Callable[[InputError], None]) -> Iterator[Analy
             yield Analysis.read(file)
         except InputError as error:
             fail(error)
+
+
+def of_day(calls: Iterable[Analysis], day: str) -> Iterator[Analysis]:
+    """Those that began on a day of this machine's clock: yesterday, today or an ISO date."""
+    back = {"today": 0, "yesterday": 1}.get(day.lower())
+    try:
+        wanted = date.fromisoformat(day) if back is None else date.today() - timedelta(back)
+    except ValueError:
+        raise OptionError(f"--day takes yesterday, today or a date such as 2026-12-31, not {day!r}") from None
+    days: set[date] = set()
+    undated = 0
+    for call in calls:
+        if not (start := call.details.start):
+            undated += 1
+            continue
+        days.add(began := (start.astimezone() if start.tzinfo else start).date())
+        if began == wanted:
+            yield call
+    if undated:
+        log.warning("Calls with no start time are left out: %d. `analyze` reads it from a list of calls", undated)
+    if wanted not in days:
+        span = f"; the first is of {min(days)}, and the last of {max(days)}" if days else ""
+        raise InputError(f"no call began on {wanted}{span}")
 
 
 class Agreement(NamedTuple):

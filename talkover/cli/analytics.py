@@ -46,6 +46,7 @@ def analyze(
 def rank(
     folder: Annotated[Path, typer.Argument(help="The results of `talkover analyze`.")],
     top: Annotated[int | None, typer.Option(min=1, help="Only this many of the worst calls.")] = None,
+    day: Annotated[str | None, typer.Option(help="Only the calls of a day: yesterday, today or YYYY-MM-DD.")] = None,
     csv: Annotated[Path | None, typer.Option("--csv", "--output", "-o", help="Write all columns to this file.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of the table.")] = False,
     templates: Annotated[Path | None, typer.Option(help="Compare with these patterns of good calls.")] = None,
@@ -55,7 +56,7 @@ def rank(
     """The analysed calls, worst first, each with its reasons."""
     with reported():
         from callscope.patterns import Templates
-        from callscope.table import Marks, analyses, ranked, row_of
+        from callscope.table import Marks, analyses, of_day, ranked, row_of
         from talkbase.errors import InputError, OptionError
         from talkover.report.ranks import rank_table, write_ranks
 
@@ -67,7 +68,8 @@ def rank(
             if learn.exists():  # only templates may be replaced
                 Templates.read(learn)
             (patterns := judged.learn(analyses(folder, lambda _: None))).write(learn)
-        rows = ranked(row_of(analysis, patterns) for analysis in analyses(folder, faults.append))
+        calls = analyses(folder, faults.append)
+        rows = ranked(row_of(analysis, patterns) for analysis in (calls if day is None else of_day(calls, day)))
         agreement = judged.agreement(rows) if judged else None
         if csv:
             write_ranks(rows[:top], csv)

@@ -3,12 +3,14 @@
 import inspect
 from collections.abc import Callable
 from functools import wraps
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from talkbase.errors import OptionError
+from talkbase.folders import files_below, is_media
 from talkover.options import Channels, Methods, Options, Overlap
 
 Command = Callable[..., None]
@@ -44,7 +46,8 @@ def _declared(
     min_speakers: Annotated[int | None, option("Speakers", "At least this many.")] = None,
     max_speakers: Annotated[int | None, option("Speakers", "At most this many.")] = None,
     voice: Annotated[
-        list[str] | None, option("Speakers", "Label FILE's voice NAME. Repeatable.", metavar="NAME=FILE")
+        list[str] | None,
+        option("Speakers", "Label FILE's voice NAME; or a folder of NAME.wav. Repeatable.", metavar="NAME=FILE"),
     ] = None,
     target: Annotated[
         Path | None, option("Speakers", "Label this voice target, and all others other.", metavar="FILE")
@@ -126,15 +129,24 @@ def numbers(text: str) -> list[float]:
         raise OptionError(f"expected numbers parted by commas, not {text!r}") from None
 
 
+def _samples(voice: str) -> list[tuple[str, Path]]:
+    """Of NAME=FILE; or of a file or a folder of them, each named by its subfolder or else its stem."""
+    name, _, file = voice.partition("=")
+    if file:
+        return [(name, Path(file).expanduser())]
+    path = Path(voice).expanduser()
+    files = list(filter(is_media, files_below(path) if voice and path.is_dir() else [path]))
+    if not files or not path.exists():
+        raise OptionError(f"--voice takes NAME=FILE, an audio file or a folder of them, and {voice!r} is none")
+    return [((*file.relative_to(path).parts[:-1], file.stem)[0], file) for file in files]
+
+
 def shared_options(context: typer.Context) -> Options:
     """The command's parameters that are fields of `Options`."""
     voices: dict[str, list[str]] = {}
-    for voice in context.params.get("voice") or ():
-        name, _, file = voice.encode("utf-8", "surrogateescape").partition(b"=")
-        if not file:
-            raise OptionError(f"--voice takes NAME=FILE, not {voice!r}")
-        path = Path(voice.partition("=")[2]).expanduser()
-        voices.setdefault(name.decode("utf-8", "replace").strip(), []).append(str(path))
+    for name, path in chain.from_iterable(map(_samples, context.params.get("voice") or ())):
+        name = name.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+        voices.setdefault(name.strip(), []).append(str(path))
     shared = {name: value for name, value in context.params.items() if name in Options.__dataclass_fields__}
     settings = (setting.partition("=") for setting in shared.get("gss") or ())
     shared["gss"] = {key.strip().lower().replace("-", "_"): value.strip().lower() for key, _, value in settings}
