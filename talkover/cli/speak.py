@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from talkbase.errors import OptionError
+from talkbase.formats.source import decode_text
 from talklab.logs import show_progress
 from talkover.cli.failure import reported
 from talkover.cli.shared import option, shared_options, with_options
@@ -71,6 +72,4 @@ def speak(
 
 
 def _standard_input() -> str:
-    from ftfy import guess_bytes
-
-    return guess_bytes(sys.stdin.buffer.read())[0]
+    return decode_text(sys.stdin.buffer.read(), "standard input")

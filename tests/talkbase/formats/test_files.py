@@ -25,7 +25,7 @@ def test_no_speech(tmp_path, format):
 def test_garbage_is_not_an_empty_result(tmp_path, format, content):
     path = tmp_path / f"a{SUFFIXES[format]}"
     path.write_bytes(content)
-    with pytest.raises(InputError, match=f"{path.name}, line 1"):
+    with pytest.raises(InputError, match=f"{path.name}, line [12]"):
         read_diarizations(path)
 
 
@@ -33,6 +33,19 @@ def test_garbage_is_not_an_empty_result(tmp_path, format, content):
 def test_utf_8_is_never_taken_for_another_encoding(tmp_path, text):
     (tmp_path / "a.stm").write_text(f"a 1 A 0 1 {text}\n", "utf-8")
     assert read_transcripts(tmp_path / "a.stm")["a"].text == text
+
+
+@pytest.mark.parametrize(("text", "encoding"), [("Zoë", "cp1252"), ("张伟", "gbk"), ("Иван", "cp1251")])
+def test_a_code_page_is_read_only_when_it_is_named(tmp_path, monkeypatch, text, encoding):
+    (tmp_path / "a.stm").write_text(f"a 1 A 0 1 yes\r\na 1 A 1 2 {text}\n", encoding)
+    (tmp_path / "b.stm").write_text(f"b 1 A 0 1 {text}\n", "utf-8")
+    with pytest.raises(InputError, match=r"a.stm, line 2: not UTF-8.*TALKOVER_ENCODING"):
+        read_transcripts(tmp_path)
+    monkeypatch.setenv("TALKOVER_ENCODING", encoding)
+    assert [found.text for found in read_transcripts(tmp_path).values()] == [f"yes {text}", text]
+    monkeypatch.setenv("TALKOVER_ENCODING", "excel")
+    with pytest.raises(OptionError, match="no such encoding"):
+        read_transcripts(tmp_path)
 
 
 def test_folder_gives_each_recording_once_from_its_best_format(tmp_path):
@@ -78,5 +91,5 @@ def test_readable_transcript(tmp_path):
 
 
 def test_import_is_light():
-    code = "import sys, talkbase.formats; print(*{'numpy', 'pydantic', 'ftfy'} & set(sys.modules))"
+    code = "import sys, talkbase.formats; print(*{'numpy', 'pydantic'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""

@@ -63,7 +63,7 @@ SAVED_AS = {
     "bom": lambda rows: plain(rows[1:]).encode("utf-8-sig"),
     "utf-16": lambda rows: sheet(rows, "\t").encode("utf-16"),
     "utf-16-be": lambda rows: ("\ufeff" + plain(rows[1:])).encode("utf-16-be"),
-    "windows-1252": lambda rows: plain(rows[1:]).replace("\n", "\r\n").encode("cp1252"),
+    "windows": lambda rows: plain(rows[1:]).replace("\n", "\r\n"),
     "carriage returns": lambda rows: plain(rows[1:]).replace("\n", "\r"),
     "joined files": lambda rows: b"".join(plain([row]).encode("utf-8-sig") for row in rows[1:]),
     "aligned": lambda rows: plain(rows[1:], " \t\t "),

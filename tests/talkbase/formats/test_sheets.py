@@ -22,7 +22,7 @@ def read(tmp_path, text, encoding="utf-8"):
     ("text", "encoding"),
     [
         ('call,agent\na,"Lee, Zoë"\nb,\n', "utf-8"),
-        ("sep=;\r\nCALL;Agent\r\na;Lee, Zoë\r\n;\r\nb\r\n", "cp1252"),
+        ("sep=;\r\nCALL;Agent\r\na;Lee, Zoë\r\n;\r\nb\r\n", "utf-8-sig"),
         ("Calls of May\t\n\nAgent:\t File_Name \nLee, Zoë\ta\n\tb", "utf-16"),
         ('Call\n\nnote, call, agent,,\nx, a, "Lee, Zoë",,\nnote,call,agent\n"two\nlines",b,\n', "utf-8-sig"),
     ],

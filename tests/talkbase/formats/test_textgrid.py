@@ -40,7 +40,7 @@ def test_tiers_cover_the_recording_without_overlap(tmp_path):
     }
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "latin-1"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-8-sig"])
 def test_short_form(tmp_path, encoding):
     (tmp_path / "a.textgrid").write_text(SHORT, encoding)
     expected = Transcript("a", 3, (Segment("Zoë", 0, 1.5, 'say "item [2]" now!'),))
