@@ -58,11 +58,23 @@ class Linked(Method[Voiced]):
         return Grouping.find(Groups.of(pieces, embeddings), lambda clues: self.judge(clues) + prior)
 
     def decide(self, sides: Sequence[Voiced], count: SpeakerCount, thresholds: Thresholds) -> list[Diarization]:
+        return self.sweep(sides, count, [thresholds])[0]
+
+    def sweep(
+        self, sides: Sequence[Voiced], count: SpeakerCount, points: Sequence[Thresholds]
+    ) -> list[list[Diarization]]:
+        """Grouping takes the time, and depends on `sameness` alone."""
         heard = {index: side for index, side in enumerate(sides) if len(side.pieces)}
-        groupings = [self.group(s.pieces, s.embeddings, len(sides) > 1, thresholds["sameness"]) for s in heard.values()]
-        found = [Diarization("")] * len(sides)
-        for (index, side), grouping in zip(heard.items(), count.enforce(groupings), strict=True):
-            found[index] = _turns(side, [f"{index} {label}" for label in grouping.labels], thresholds)
+        groupings = {
+            sameness: count.enforce(
+                [self.group(s.pieces, s.embeddings, len(sides) > 1, sameness) for s in heard.values()]
+            )
+            for sameness in {point["sameness"] for point in points}
+        }
+        found = [[Diarization("")] * len(sides) for _ in points]
+        for turns, point in zip(found, points, strict=True):
+            for (index, side), grouping in zip(heard.items(), groupings[point["sameness"]], strict=True):
+                turns[index] = _turns(side, [f"{index} {label}" for label in grouping.labels], point)
         return found
 
 

@@ -32,6 +32,12 @@ class Method(ABC, Generic[Heard]):
     def decide(self, sides: Sequence[Heard], count: SpeakerCount, thresholds: Thresholds) -> list[Diarization]:
         """The turns on each side, under labels that no two sides share."""
 
+    def sweep(
+        self, sides: Sequence[Heard], count: SpeakerCount, points: Sequence[Thresholds]
+    ) -> list[list[Diarization]]:
+        """What `decide` gives at each of the points."""
+        return [self.decide(sides, count, point) for point in points]
+
     def diarize(
         self,
         sides: Sequence[Signal],

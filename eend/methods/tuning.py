@@ -42,13 +42,14 @@ def tune(
     collar: float,
 ) -> tuple[dict[str, float], float]:
     """The point of the method's grid with the least DER, and that DER. A tie goes to the defaults."""
+    points = [dict(zip(method.grid, values, strict=True)) for values in product(*method.grid.values())]
+    decided = {id: method.sweep(sides, count, points) for id, sides in heard.items()}
 
-    def der(thresholds: dict[str, float]) -> float:
+    def der(index: int) -> float:
         found = {
-            id: Diarization(id, tuple(turn for side in method.decide(sides, count, thresholds) for turn in side.turns))
-            for id, sides in heard.items()
+            id: Diarization(id, tuple(turn for side in own[index] for turn in side.turns))
+            for id, own in decided.items()
         }
         return score_diarization(references, found, collar=collar).rates["der"] or 0.0
 
-    points = (dict(zip(method.grid, values, strict=True)) for values in product(*method.grid.values()))
-    return min(((point, der(point)) for point in points), key=lambda tried: tried[1])
+    return min(((point, der(index)) for index, point in enumerate(points)), key=lambda tried: tried[1])

@@ -53,13 +53,14 @@ def main(
     diarization_model: str = HUB_MODEL,
     monologues: int = 400,
     conversations: int = 700,
+    rooms: int = 40,
     steps: int = 5000,
     dump: Annotated[Path, typer.Option(help="Keeps each analysed recording, so a stopped run goes on.")] = Path("dump"),
     threads: int | None = None,
 ) -> None:
     compute = Compute.choose(threads=threads)
     encoder, local = load_encoder(speaker_model, compute), Model.load(diarization_model).network.to(compute.device)
-    material = Material.gather(known, new, noise, Storage(dump=dump))
+    material = Material.gather(known, new, noise, rooms, Storage(dump=dump))
     data = [hub.identity(str(folder)) for folder in (known, new, noise)]
     own = own_folder(speaker_model)
     voice, segmentation = (
@@ -68,7 +69,7 @@ def main(
     )
 
     def folder(name: str, *models: str) -> Path:
-        return cached_folder(dump, name, [data, models], lambda empty: None)
+        return cached_folder(dump, name, [data, rooms, models], lambda empty: None)
 
     def clips(seed: int, new_voices: bool) -> Clips:
         return Clips.of(*material.monologues(seed, new_voices), encoder, compute)

@@ -36,10 +36,10 @@ class Material:
     short_readers: list[Reader]
 
     @classmethod
-    def gather(cls, known: Path, new: Path, noise: Path | None, storage: Storage) -> "Material":
+    def gather(cls, known: Path, new: Path, noise: Path | None, rooms: int, storage: Storage) -> "Material":
         """Each path is a data directory."""
         noises = Noise(data=noise, chance=0.2, snr=(10, 45), hiss=(15, 55), events=1)
-        sound = Sound(voices=_VOICES, rooms=Rooms(chance=0.4), noise=noises, line=Line(chance=0.35))
+        sound = Sound(voices=_VOICES, rooms=Rooms(chance=0.4, count=rooms), noise=noises, line=Line(chance=0.35))
         readers, others = speaking_readers(known, storage, 6), speaking_readers(new, storage, SEATS)
         actors = [reader for reader in readers if reader.name.startswith("emodb")]
         long = sorted(others, key=lambda reader: -len(reader.utterances))[: max(len(others) // 4, SEATS)]
