@@ -5,13 +5,16 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from pydantic_core import to_jsonable_python
 
 from callscope.details import CALL, call_key, keyed
 from callscope.patterns import MAX_TEMPLATES, Pattern, Templates
 from callscope.ranking import judge
-from callscope.results import Analysis
+from callscope.results import Analysis, Details
 from talkbase.errors import InputError, OptionError
 from talkbase.folders import files_below
 from talkbase.formats.sheets import read_sheet
@@ -19,6 +22,22 @@ from talkbase.formats.sheets import read_sheet
 log = logging.getLogger(__name__)
 
 SUFFIX = ".analysis.json"
+COLUMNS = {
+    "call": "recording",
+    "concern": "verdict.concern",
+    "why": "verdict.why",
+    "dsat": "tone.call.dsat",
+    "level": "tone.call.level",
+    **{name: f"details.{name}" for name in Details.model_fields},
+    "duration": "duration",
+    "roles_by": "tone.roles.by",
+    **{name: f"verdict.{name}" for name in ("valence_trend", "arousal_trend", "pattern_distance")},
+    **{f"agent_{name}": f"agent.{name}" for name in ("talk_share", "response_delay", "syllables_per_second")},
+    "customer_syllables_per_second": "customer.syllables_per_second",
+    **{name: f"metrics.{name}" for name in ("cross_over_seconds", "interruptions", "silence_seconds", "hold_seconds")},
+    **{f"script_{name}": f"script.{name}" for name in ("left_out", "departed")},
+}
+"""Where each is found. A list is shown as its length."""
 
 _GOOD = dict.fromkeys(("good", "yes", "y", "true", "x", "1", "ok", "pass"), 1.0)
 _MARKS = _GOOD | dict.fromkeys(("bad", "poor", "no", "n", "false", "0", "fail"), 0.0)
@@ -26,32 +45,17 @@ _MARKS = _GOOD | dict.fromkeys(("bad", "poor", "no", "n", "false", "0", "fail"),
 
 def row_of(analysis: Analysis, templates: Templates) -> dict[str, Any]:
     """What a table shows of a call."""
-    verdict, call, metrics = judge(analysis, templates), analysis.tone.call, analysis.metrics
-    agent, customer = (metrics.parties.get(party) if analysis.roles.by else None for party in ("agent", "customer"))
-    row = {
-        "call": analysis.recording,
-        "concern": verdict.concern,
-        "why": verdict.why,
-        "dsat": call and call.dsat,
-        "level": call and call.level,
-        **analysis.details.model_dump(mode="json"),
-        "duration": analysis.duration,
-        "roles_by": analysis.roles.by,
-        "valence_trend": verdict.valence_trend,
-        "arousal_trend": verdict.arousal_trend,
-        "pattern_distance": verdict.pattern_distance,
-        "agent_talk_share": agent and agent.talk_share,
-        "agent_response_delay": agent and agent.response_delay,
-        "agent_syllables_per_second": agent and agent.syllables_per_second,
-        "customer_syllables_per_second": customer and customer.syllables_per_second,
-        "cross_over_seconds": metrics.cross_over_seconds,
-        "interruptions": len(metrics.interruptions),
-        "silence_seconds": metrics.silence_seconds,
-        "hold_seconds": metrics.hold_seconds,
-        "script_left_out": analysis.script and analysis.script.left_out,
-        "script_departed": analysis.script and analysis.script.departed,
-    }
-    return {name: round(value, 3) if isinstance(value, float) else value for name, value in row.items()}
+    parties = analysis.metrics.parties if analysis.roles.by else {}
+    parts = dict(analysis) | {role: parties.get(role) for role in ("agent", "customer")}
+    parts["verdict"] = judge(analysis, templates)
+    return {name: _cell(parts, *place.split(".")) for name, place in COLUMNS.items()}
+
+
+def _cell(parts: Mapping[str, Any], part: str, *attributes: str) -> Any:
+    value = reduce(lambda whole, name: whole and getattr(whole, name), attributes, parts[part])
+    if isinstance(value, float):
+        return round(value, 3)
+    return len(value) if isinstance(value, list) else to_jsonable_python(value)
 
 
 def ranked(rows: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:

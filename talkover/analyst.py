@@ -28,6 +28,8 @@ from talkover.pipeline import Pipeline
 
 log = logging.getLogger(__name__)
 
+Listed = tuple[Details, Mapping[str, Role]]
+
 _OVERLOOKED = 0.9  # above this chance, a sound counts as speech in a recording where the diarizer found none
 
 
@@ -39,16 +41,13 @@ class Analyst:
         """So that a fault in the model or in a file of the options shows at once."""
         self.pipeline.models.tone(), self.rules, self.script, self._calls
 
-    def tone(self, recording: Recording, advance: Advance = unwatched) -> Tone:
-        _, given = self.listed(recording)
+    def tone(self, recording: Recording, advance: Advance = unwatched, listed: Listed | None = None) -> Tone:
+        _, given = listed or self.listed(recording)
         hearing, phrases = self._listen(recording, advance, separate=False)
         return self._tone(hearing, phrases, self._roles(hearing, given))
 
     def analyze(
-        self,
-        recording: Recording,
-        advance: Advance = unwatched,
-        listed: tuple[Details, Mapping[str, Role]] | None = None,
+        self, recording: Recording, advance: Advance = unwatched, listed: Listed | None = None
     ) -> tuple[Analysis, Hearing]:
         """The analysis, and the sound that it was made from. `listed` stands in for a list of calls."""
         options, (details, given) = self.pipeline.options, listed or self.listed(recording)
@@ -72,7 +71,7 @@ class Analyst:
         )
         return analysis, hearing
 
-    def listed(self, recording: Recording) -> tuple[Details, dict[str, Role]]:
+    def listed(self, recording: Recording) -> Listed:
         """What the list of calls says of a recording, and the roles that the user set there or in the options."""
         file, options = Path(recording.source), self.pipeline.options
         calls = self._calls or (_beside(file.parent) if file.is_file() else CallList({}, {}))

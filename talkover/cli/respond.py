@@ -91,7 +91,7 @@ def _find(paths: list[Path], allow_pipes: bool, fail: Callable[[Exception], None
 
 
 def _follow(responder: "Responder", source: str, rate: int | None, save: Callable[[], None]) -> None:
-    from talkover.responding import LiveResponder
+    from talkover.live.decisions import LiveResponder
 
     def begin(rate: int, channels: int) -> Events:
         call = LiveResponder(responder, rate)

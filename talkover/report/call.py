@@ -24,8 +24,14 @@ _ROLES_BY = {
 
 
 def write_call_page(
-    analysis: Analysis, signal: Signal, path: Path, *, tracks: Mapping[str, Signal] = MappingProxyType({})
+    analysis: Analysis,
+    signal: Signal,
+    path: Path,
+    *,
+    tracks: Mapping[str, Signal] = MappingProxyType({}),
+    names: Mapping[str, str] = MappingProxyType({}),
 ) -> None:
+    """`names` are those that a user gave to the speakers."""
     values = {
         "analysis": analysis,
         "verdict": judge(analysis, Templates.default()),
@@ -33,7 +39,7 @@ def write_call_page(
         "roles_by": _ROLES_BY.get(analysis.roles.by or ""),
         "clock": clock,
     }
-    panel = Panel(values, {"heat": _heat(analysis), "names": _names(analysis)})
+    panel = Panel(values, {"heat": _heat(analysis), "names": _names(analysis), "given": list(names.items())})
     write_page(analysis.words(), signal, path, tracks=tracks, redacted=analysis.redacted, panel=panel)
 
 

@@ -69,8 +69,8 @@ class Engine:
     def live(self, encoding: str, rate: int, channels: int, words: bool) -> tuple[Pcm, LiveCall]:
         return Pcm(encoding, channels), LiveCall(self.analyst(words), rate, channels)
 
-    def write_page(self, analysis: Analysis, recording: Recording, path: Path) -> None:
-        write_call_page(analysis, self._pipeline.scene(recording).mix, path)
+    def write_page(self, analysis: Analysis, recording: Recording, path: Path, names: Mapping[str, str]) -> None:
+        write_call_page(analysis, self._pipeline.scene(recording).mix, path, names=names)
 
     def transcribe(self, recording: Recording, language: str | None, voices: Mapping[str, Path]) -> Transcript:
         """With those `voices`, or else with the enrolled ones."""

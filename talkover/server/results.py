@@ -56,12 +56,12 @@ class Results:
 
     def page(self) -> Path:
         """It is made when it is first wanted, and again when anything that it shows has changed."""
-        call, folder = self.call, self._analysis_file().parent
-        shown = call.name, call.start, call.agent, call.queue, self.service.settings.options.agent_tone, _RELEASE
+        call, folder, options = self.call, self._analysis_file().parent, self.service.settings.options
+        shown = call.name, call.start, call.agent, call.queue, call.names, options.agent_tone, _RELEASE
         path = folder / f"page-{hashlib.sha256(repr(shown).encode()).hexdigest()[:16]}.html"
         if not path.exists():
             with self.service.drawing:
-                self.service.worker.engine().write_page(self.analysis(), self.recording(), path)
+                self.service.worker.engine().write_page(self.analysis(), self.recording(), path, call.names)
             self.service.store.folder.clear(call.id, path.name, among="page-*")
         return path
 

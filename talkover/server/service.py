@@ -1,6 +1,8 @@
 """All that one server holds, and its background threads."""
 
 import logging
+import os
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -28,6 +30,7 @@ from talkover.server.worker import Worker
 log = logging.getLogger(__name__)
 
 _AFTER_A_FAULT, _PARTING, _LONGEST_PAUSE = 10, 20, 60  # seconds
+_NICENESS = 10
 
 
 class Service:
@@ -78,6 +81,8 @@ class Service:
         self._threads[-1].start()
 
     def _work(self, give_up: Callable[[Exception], None]) -> None:
+        if sys.platform == "linux":  # there it holds for this thread and those that it starts, so live calls go first
+            os.nice(_NICENESS)
         try:
             self.worker.load()
         except Exception as error:

@@ -41,6 +41,8 @@ def test_a_search_leads_to_the_moment_and_a_new_name_is_kept(tab, server, call, 
     tab.reload()
     expect(page.locator(".passage .name").last).to_have_text(MARKUP)
     assert server.get(f"/api/calls/{call['id']}/transcript")["speakers"][1] == MARKUP
+    tab.goto(f"{server.url}/api/calls/{call['id']}/page")
+    expect(tab.locator(".passage .name").last).to_have_text(MARKUP)
 
 
 def test_markup_stays_text_in_every_view(tab, server, monkeypatch):

@@ -1,4 +1,6 @@
 import json
+import os
+import sys
 from io import BytesIO
 
 import numpy as np
@@ -75,3 +77,9 @@ def test_an_alert_goes_to_the_webhook_and_a_cut_call_is_kept(start, clip, receiv
     until(lambda: receiver.got and receiver.got[-1][1]["type"] == "call")
     _, alert = receiver.got[0]
     assert (alert["type"], alert["call"]["id"], alert["call"]["queue"]) == ("live", id, "Cards") and alert["time"] < 10
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there has a thread a priority of its own")
+def test_only_the_analysis_of_stored_calls_yields_the_cores(server, call):
+    niceness = {thread.name: os.getpriority(os.PRIO_PROCESS, thread.native_id) for thread in server.service._threads}
+    assert niceness["worker"] > niceness["janitor"] == os.getpriority(os.PRIO_PROCESS, 0)

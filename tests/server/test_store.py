@@ -164,6 +164,7 @@ def test_ranking_filters_trends_and_export(start):
     sheet = server.http.get("/api/calls.csv?queue=Cards").content.decode("utf-8-sig").splitlines()
     rows = [(row["rank"], row["call"], row["agent"]) for row in csv.DictReader(sheet)]
     assert rows == [("1", "angry", "Bob"), ("2", "'=calm()", "Ann")]
+    assert server.http.get("/api/calls.csv?queue=Loans").content.decode("utf-8-sig").splitlines() == sheet[:1]
 
 
 def test_the_rank_in_an_export_is_by_concern_whatever_the_list_shows(start):

@@ -3,7 +3,7 @@
 const blankPage = document.documentElement.cloneNode(true);
 // The server's dashboard shows the page in a frame, and keeps the speakers' names.
 const ownNames = new Map(data.names);
-data.names.push(...JSON.parse(frameElement?.dataset.names ?? "[]"));
+data.names.push(...(data.given?.splice(0) ?? []));
 const speakers = new Speakers();
 speakers.addEventListener("change", () => {
   const given = [...speakers.names].filter(([label, name]) => name !== label && name !== ownNames.get(label));

@@ -33,7 +33,6 @@ async function loadCall({ id, t }) {
 function callFrame(call, path, time) {
   const frame = element("iframe", { title: "The call's page", src: `/api/${path}/page#t=${Number(time) || 0}` });
   let saving = Promise.resolve();
-  frame.dataset.names = JSON.stringify(Object.entries(call.names));
   frame.addEventListener("names", ({ detail: names }) => {
     forgetNames();
     saving = saving.then(() => api(path, "PATCH", { names })).catch(({ message }) => notify(`The name was not saved: ${message}`));

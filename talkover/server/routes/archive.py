@@ -1,12 +1,12 @@
 """The stored calls: adding one, and looking through them."""
 
-from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Response, UploadFile
 from fastapi.responses import StreamingResponse
 
+from callscope.table import COLUMNS
 from talkbase.formats.sheets import render_sheet
 from talkover.server.intake import shown_name
 from talkover.server.schemas import Call, Calls, Filters, Grouping, Labels, Overview, Paging, Trend
@@ -15,6 +15,7 @@ from talkover.server.store.tables import calls
 
 router = APIRouter(prefix="/api", tags=["calls"])
 
+_HEADER = ["rank", *COLUMNS, "id"]
 _LINES_AT_ONCE = 500
 
 
@@ -45,7 +46,8 @@ def list_calls(service: Served, paging: Annotated[Paging, Query()]) -> Calls:
 @router.get("/calls.csv", response_class=Sheet)
 def export_calls(service: Served, filters: Annotated[Filters, Query()]) -> Sheet:
     """The analysed calls, worst first, with the columns of `talkover rank --csv` and their ids."""
-    lines = render_sheet(_with_header(service.listing.ranking(filters)))
+    rows = ([row.get(name) for name in _HEADER] for row in service.listing.ranking(filters))
+    lines = render_sheet(chain([_HEADER], rows))
     pieces = iter(lambda: "".join(islice(lines, _LINES_AT_ONCE)), "")
     return Sheet(pieces, headers={"Content-Disposition": 'attachment; filename="calls.csv"'})
 
@@ -66,9 +68,3 @@ def overview(service: Served) -> Overview:
         redact=settings.options.redact,
         retention_days=settings.retention_days,
     )
-
-
-def _with_header(rows: Iterator[dict[str, Any]]) -> Iterator[list[object]]:
-    if first := next(rows, None):
-        yield list(first)
-        yield from ([row.get(name) for name in first] for row in chain([first], rows))
