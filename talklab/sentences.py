@@ -6,8 +6,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from talkbase.errors import ModelError
-from talklab import hub
+from talklab.pretrained import load_pretrained, load_tokenizer
 
 DEFAULT = "sentence-transformers/all-MiniLM-L6-v2"
 LONGEST = 128
@@ -20,17 +19,7 @@ class SentenceEncoder:
     """`source` is a hub name or a folder, with config.json, model.safetensors and tokenizer.json."""
 
     def __init__(self, source: str = DEFAULT) -> None:
-        from tokenizers import Tokenizer
-        from transformers import AutoModel
-        from transformers.utils import logging
-
-        *_, tokens = (hub.fetch(source, name) for name in ("config.json", "model.safetensors", "tokenizer.json"))
-        logging.disable_progress_bar()
-        try:
-            self._tokenizer = Tokenizer.from_file(str(tokens))
-            self._network = AutoModel.from_pretrained(tokens.parent, use_safetensors=True).eval()
-        except Exception as error:  # the tokenizer's errors have no class of their own
-            raise ModelError(f"{source}: is not a sentence encoder that can be loaded ({error})") from error
+        self._tokenizer, self._network = load_tokenizer(source), load_pretrained("AutoModel", source)
         self._tokenizer.enable_truncation(LONGEST)
         self._tokenizer.enable_padding(pad_id=self._network.config.pad_token_id or 0)
         self.source, self.dimension = source, int(self._network.config.hidden_size)

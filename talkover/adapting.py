@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from callscope.training.clips import ToneData
+from callscope.training.heads import HeadSettings, fit_heads
 from callscope.training.task import ToneSettings, ToneTask
 from separation.catalog import load_separator
 from talkbase.signal import Samples, Signal
 from talklab.compute import Compute
+from talklab.training.task import Trainable
 from talklab.whisper import full_name
 from tsasr.catalog import load_recognizer
 from tsasr.packing import Stretch
@@ -27,6 +29,16 @@ class SeparatedAdapterTask(AdapterTask):
 class TranscribedToneTask(ToneTask):
     def __init__(self, settings: ToneSettings) -> None:
         super().__init__(settings, recognize_clips)
+
+
+class ToneHeads(Trainable):
+    """A convex fit, which needs no epochs."""
+
+    Settings, groups, package = HeadSettings, ToneTask.groups, ToneTask.package
+
+    @classmethod
+    def fit(cls, settings: HeadSettings) -> None:
+        fit_heads(settings, recognize_clips)
 
 
 def recognize_clips(clips: Sequence[Samples], data: ToneData) -> tuple[list[str], str]:

@@ -34,9 +34,6 @@ def main(corpora: Path, speaker_model: str = DEFAULT_ENCODER) -> None:
     def describe(samples: Samples) -> Vectors:
         return model.encoder.describe_spans(Signal.of(samples), np.array(clip_spans(0, len(samples) / RATE)), compute)
 
-    def telephone(samples: Samples) -> Samples:
-        return lines.transmit(acoustics.filtered(samples, acoustics.high_pass(300)), "mulaw")
-
     def room(samples: Samples) -> Samples:
         heard = acoustics.reverberate(samples, room_responses(1, Rooms(rt60=(0.3, 0.6)), rng).seats[0])[
             :, : len(samples)
@@ -45,7 +42,7 @@ def main(corpora: Path, speaker_model: str = DEFAULT_ENCODER) -> None:
         return heard[0]
 
     enrolled, same = [describe(first) for first, _ in halves], np.eye(len(halves), dtype=bool)
-    for name, condition in (("as enrolled", np.copy), ("telephone", telephone), ("room", room)):
+    for name, condition in (("as enrolled", np.copy), ("telephone", lines.by_telephone), ("room", room)):
         heard = [describe(condition(second)) for _, second in halves]
         named = np.array([[model.match(ours, theirs) > MATCH for theirs in enrolled] for ours in heard])
         print(f"{name}: {(~named[same]).sum()} of {len(same)} missed, {named[~same].mean():.1%} of strangers named")

@@ -19,7 +19,7 @@ from callscope.training.clips import Clip, read_clips
 from talkbase.signal import RATE, Samples, to_samples
 from talkbase.turns import Turn
 from talklab.dump import Storage
-from talklab.simulation import acoustics, lines
+from talklab.simulation import lines
 
 _EXCHANGES = 8
 _CONTENT, _UPSET, _PLEASED = ("neutral", "calm"), ("angry", "angry", "disgusted"), ("happy", "calm")
@@ -50,7 +50,7 @@ def simulate(
 
 def by_telephone(channels: Samples, rng: np.random.Generator) -> Samples:
     noisy = channels + rng.normal(0, 5e-4, channels.shape).astype(np.float32)
-    return np.array([lines.transmit(acoustics.filtered(own, acoustics.high_pass(200)), "mulaw") for own in noisy])
+    return np.array([lines.by_telephone(own, 200) for own in noisy])
 
 
 def calls_of(data: Path, count: int, shows: str, seed: int) -> Iterator[tuple[float, Samples, list[Turn]]]:

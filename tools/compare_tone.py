@@ -21,7 +21,7 @@ from talkbase.emotions import EMOTIONS, SENTIMENTS
 from talkbase.signal import Samples
 from talklab.compute import Compute
 from talklab.dump import Storage
-from talklab.simulation import acoustics, lines
+from talklab.simulation.lines import by_telephone
 from talkover.adapting import recognize_clips
 from talkover.cli.failure import reported
 
@@ -32,10 +32,6 @@ Scorer = Callable[[Sequence[Samples]], tuple[np.ndarray, np.ndarray]]
 def labels(clips: Sequence[Clip]) -> tuple[np.ndarray, np.ndarray]:
     emotions = [EMOTIONS[str(clip.emotion)] for clip in clips]
     return np.array([e.dissatisfied for e in emotions]), np.array([SENTIMENTS.index(e.sentiment) for e in emotions])
-
-
-def by_telephone(samples: Samples) -> Samples:
-    return lines.transmit(acoustics.filtered(samples, acoustics.high_pass(300)), "mulaw")
 
 
 def by_model(model: ToneModel) -> Scorer:

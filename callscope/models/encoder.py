@@ -13,8 +13,9 @@ from torch.nn import functional
 
 from talkbase.errors import ModelError, OptionError
 from talkbase.signal import RATE, Samples
-from talklab import hub, lowrank
+from talklab import lowrank
 from talklab.checkpoint import Checkpoint
+from talklab.pretrained import load_pretrained
 from talklab.settings import Count, Settings
 from talklab.whisper import WhisperEncoder, WhisperMel, full_name
 
@@ -50,14 +51,8 @@ class SelfSupervised(nn.Module):
     """The lower layers of wav2vec 2.0 or one of its kin, and a trained bridge to Whisper's width."""
 
     def __init__(self, source: str, layers: int, width: int) -> None:
-        from transformers import AutoModel
-        from transformers.utils import logging
-
         super().__init__()
-        logging.disable_progress_bar()
-        logging.set_verbosity_error()
-        hub.fetch(source, "model.safetensors")
-        self.model = AutoModel.from_pretrained(hub.fetch(source, "config.json").parent, dtype=torch.float32)
+        self.model = load_pretrained("AutoModel", source)
         if getattr(self.model.config, "inputs_to_logits_ratio", None) != FRAME:
             raise ModelError(f"{source}: is not a model of waveforms with 50 frames a second, as wav2vec 2.0 is")
         self.model.encoder.layers = self.model.encoder.layers[:layers]

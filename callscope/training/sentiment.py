@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
-from transformers.utils import logging
 
 from talkbase.emotions import SENTIMENTS
 from talkbase.errors import ModelError
+from talklab.pretrained import load_pretrained
 
 TEXT_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 
@@ -20,12 +19,13 @@ _BATCH = 32
 @torch.inference_mode()
 def sentiments(texts: Sequence[str], source: str = TEXT_MODEL) -> NDArray[np.float32]:
     """(text, sentiment) probabilities, in the order of `SENTIMENTS`."""
-    logging.disable_progress_bar()
+    from transformers import AutoTokenizer
+
+    model = load_pretrained("AutoModelForSequenceClassification", source)
     try:
         tokenizer = AutoTokenizer.from_pretrained(source)
-        model = AutoModelForSequenceClassification.from_pretrained(source, use_safetensors=True).eval()
     except (OSError, ValueError) as error:
-        raise ModelError(f"{source}: cannot be loaded as a text classifier: {error}") from error
+        raise ModelError(f"{source}: has no tokenizer that can be loaded: {error}") from error
     columns = {name.lower(): number for number, name in model.config.id2label.items()}
     if not {"negative", "positive"} <= columns.keys():
         raise ModelError(f"{source}: has the labels {', '.join(columns)}, and needs negative and positive")

@@ -49,7 +49,7 @@ class ToneTask(Task):
 
     def __init__(self, settings: ToneSettings, recognize: Recognize) -> None:
         super().__init__()
-        start = Checkpoint.read(Path(settings.init), "tone") if settings.init else None
+        start = settings.start("tone")
         self.encoder = ToneEncoder.restore(start) if start else ToneEncoder(settings.model)
         design, data = self.encoder.design, settings.data
         if not design.rank:

@@ -18,7 +18,7 @@ def phonemes(sentence: str, voice: str) -> list[str]:
     """In IPA, with a blank between words, and the mark that ends each clause."""
     found: list[str] = []
     with _LOCK:
-        if _espeak().espeak_SetVoiceByName(voice.encode()):
+        if engine().espeak_SetVoiceByName(voice.encode()):
             raise OptionError(f"the language {voice!r} is unsupported: eSpeak NG does not know it")
         for clause, mark in _CLAUSE.findall(sentence):
             for word in _transcribed(clause).split():
@@ -31,12 +31,12 @@ def phonemes(sentence: str, voice: str) -> list[str]:
 def _transcribed(clause: str) -> str:
     position, parts = ctypes.c_char_p(text := clause.encode()), []
     while text and position.value:
-        parts.append(_espeak().espeak_TextToPhonemes(ctypes.byref(position), _UTF8, _IPA | ord(_SEPARATOR) << 8) or b"")
+        parts.append(engine().espeak_TextToPhonemes(ctypes.byref(position), _UTF8, _IPA | ord(_SEPARATOR) << 8) or b"")
     return re.sub(r"\([^)]*\)", "", b" ".join(parts).decode(errors="ignore"))  # brackets note a change of language
 
 
 @cache
-def _espeak() -> ctypes.CDLL:
+def engine() -> ctypes.CDLL:
     loader = library("espeakng_loader")
     espeak = ctypes.CDLL(loader.get_library_path())
     if espeak.espeak_Initialize(_SYNCHRONOUS, 0, loader.get_data_path().encode(), _DONT_EXIT) <= 0:

@@ -5,19 +5,15 @@ import io
 from contextlib import redirect_stdout
 from typing import Any
 
-from talkbase.errors import ModelError
+from talkbase.extras import importing
 from talklab.extras import needing
 
 _EXTRAS = {"espeakng_loader": "dialogue", "parselmouth": "dialogue", "soundfile": "dialogue", "pyopenjtalk": "japanese"}
 
 
 def library(name: str) -> Any:
-    try:
+    with importing(_EXTRAS):
         return importlib.import_module(name)
-    except ImportError as error:
-        raise ModelError(
-            f"{name} cannot be imported ({error}); in Talkover's folder, run: pip install '.[{_EXTRAS[name]}]'"
-        ) from error
 
 
 def espnet(module: str) -> Any:

@@ -24,7 +24,7 @@ from talklab.settings import Chance, Count, Settings
 from talklab.simulation.settings import Simulation
 from talklab.simulation.simulator import Simulator
 from talklab.training.settings import Training
-from talklab.training.task import Task
+from talklab.training.task import Task, fitting
 
 log = logging.getLogger(__name__)
 
@@ -134,12 +134,10 @@ def _initial_model(config: Mapping[str, Any], init: str | None) -> Model:
     if init is None:
         return Model.build({"name": "sa", **config})
     start = Model.load(init)
-    model, given = Model.build(config if "name" in config else {**start.config, **config}), start.network.state_dict()
-    model.network.window = start.network.window
-    own = model.network.state_dict()
-    fitting = {name: given[name] for name in own if name in given and given[name].shape == own[name].shape}
-    if 2 * sum(map(Tensor.numel, fitting.values())) < sum(map(Tensor.numel, own.values())):
+    model = Model.build(config if "name" in config else {**start.config, **config})
+    model.network.window, kept = start.network.window, fitting(start.network.state_dict(), model.network)
+    if 2 * sum(map(Tensor.numel, kept.values())) < sum(map(Tensor.numel, model.network.state_dict().values())):
         raise OptionError(f"init: {init} has less than half the weights of this model; its own is {start.config}")
-    if new := model.network.load_state_dict(fitting, strict=False).missing_keys:
+    if new := model.network.load_state_dict(kept, strict=False).missing_keys:
         log.info("Not in %s, and so new: %s", init, ", ".join(new))
     return model

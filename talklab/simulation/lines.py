@@ -8,6 +8,7 @@ import numpy as np
 import soxr
 
 from talkbase.signal import RATE, Samples
+from talklab.simulation import acoustics
 
 Codec = Literal["band", "mulaw", "alaw", "g726", "g722", "opus8", "opus", "mp3"]
 
@@ -37,6 +38,11 @@ _FORMATS = {
 
 def is_narrow(codec: Codec) -> bool:
     return _FORMATS[codec].rate == NARROW
+
+
+def by_telephone(samples: Samples, lowest: float = 300) -> Samples:
+    """From `lowest` Hz up, in mu-law."""
+    return transmit(acoustics.filtered(samples, acoustics.high_pass(lowest)), "mulaw")
 
 
 def transmit(samples: Samples, codec: Codec) -> Samples:

@@ -1,17 +1,14 @@
 """Whisper's decoder as a loss on an encoder's states."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import torch
-from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import WhisperModel
-from transformers.utils import logging as transformers_logging
 
 from talkbase.errors import OptionError
-from talklab import hub
+from talklab.pretrained import load_pretrained, load_tokenizer
 
 _IGNORED = -100
 _MULTILINGUAL = 51865  # tokens, at least
@@ -34,18 +31,15 @@ class Decoder(nn.Module):
 
     def __init__(self, model: str) -> None:
         super().__init__()
-        transformers_logging.disable_progress_bar()
-        hub.fetch(model, "model.safetensors")
-        whole = WhisperModel.from_pretrained(hub.fetch(model, "config.json").parent, dtype=torch.float32)
-        self.name, self.network = model, whole.decoder.requires_grad_(False)
-        self.tokenizer = Tokenizer.from_file(str(hub.fetch(model, "tokenizer.json")))
+        self.name, self.tokenizer = model, load_tokenizer(model)
+        self.network = load_pretrained("WhisperModel", model).decoder.requires_grad_(False)
 
     def prompt(self, language: str) -> list[int]:
         task = [language, "transcribe"] if self.network.config.vocab_size >= _MULTILINGUAL else []
         prompt = [self.tokenizer.token_to_id(f"<|{name}|>") for name in ("startoftranscript", *task, "notimestamps")]
         if None in prompt:
             raise OptionError(f"data.language: {self.name} has no language {language!r}")
-        return cast("list[int]", prompt)
+        return prompt
 
     def tokens(self, text: str) -> list[int]:
         return self.tokenizer.encode(f" {text}".rstrip(), add_special_tokens=False).ids

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from talklab.checkpoint import Checkpoint
 from talklab.dump import Storage
 from talklab.settings import Count, NonNegative, Positive, Settings
 
@@ -60,6 +61,10 @@ class Training(Storage):
     """Processes that make examples, for each that trains."""
     threads: Count | None = None
     """For each process that trains; by default the cores that the workers leave."""
+
+    def start(self, task: str) -> Checkpoint | None:
+        """That of `init`, which must be this task's."""
+        return Checkpoint.read(Path(self.init), task) if self.init else None
 
     @model_validator(mode="after")
     def _shared_evenly(self) -> Self:

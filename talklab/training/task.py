@@ -1,4 +1,4 @@
-"""What the harness asks of a task."""
+"""What `talkover train` and the harness ask of a task."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -10,20 +10,35 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from talklab.checkpoint import Checkpoint
+from talklab.settings import Settings as BaseSettings
 from talklab.training.settings import Training
 
 Example = dict[str, Any]
 """Arrays of the same shapes in every example, and under `name` a text that says where it came from."""
 
 
-class Task(nn.Module, ABC):
-    """Owns the data and the loss. Its constructor takes its settings, and refuses faulty data."""
+class Trainable(ABC):
+    """What `talkover train` runs."""
 
-    Settings: ClassVar[type[Training]]
+    Settings: ClassVar[type[BaseSettings]]
     groups: ClassVar[Mapping[str, str | None]] = {}
     """The default choice in each of Hydra's config groups."""
     package: ClassVar[str]
     """The one whose `conf` folder has the task's presets."""
+
+    @classmethod
+    def presets(cls) -> dict[str, dict[str, Mapping[str, Any]]]:
+        """The choices in each config group that have no YAML file."""
+        return {}
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, settings: Any) -> None:
+        """Write the model into `settings.out`."""
+
+
+class Task(nn.Module, Trainable):
+    """Owns the data and the loss, for the harness. Its constructor takes its settings, and refuses faulty data."""
 
     examples: Callable[[np.random.Generator], Example]
     """Runs in worker processes, so it can be pickled and does not hold the model."""
@@ -33,9 +48,10 @@ class Task(nn.Module, ABC):
     """The data directories and files that it learns from, by role."""
 
     @classmethod
-    def presets(cls) -> dict[str, dict[str, Mapping[str, Any]]]:
-        """The choices in each config group that have no YAML file."""
-        return {}
+    def fit(cls, settings: Training) -> None:
+        from talklab.training import harness
+
+        harness.train(cls, settings)
 
     @abstractmethod
     def losses(self, batch: dict[str, Tensor]) -> dict[str, Tensor]:
@@ -63,3 +79,9 @@ class Task(nn.Module, ABC):
     def rate_factor(self, parameter: str) -> float:
         """The multiple of the learning rate for the parameter of that name."""
         return 1.0
+
+
+def fitting(state: Mapping[str, Tensor], module: nn.Module) -> dict[str, Tensor]:
+    """The weights that the module has a place for."""
+    own = module.state_dict()
+    return {name: tensor for name, tensor in state.items() if name in own and tensor.shape == own[name].shape}

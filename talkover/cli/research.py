@@ -1,9 +1,8 @@
 """`talkover simulate`, `train` and `average`."""
 
-import importlib
+import pkgutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -24,12 +23,12 @@ _TASKS = {
     "tsasr": "talkover.adapting:SeparatedAdapterTask",
     "acoustic": "tsasr.training.acoustic:AcousticTask",
     "tone": "talkover.adapting:TranscribedToneTask",
+    "tone-heads": "talkover.adapting:ToneHeads",
     "obligation": "dialogue.obligation.task:ObligationTask",
     "tts": "dialogue.speech.training.acoustic:TtsTask",
     "vocoder": "dialogue.speech.training.vocoder:VocoderTask",
 }
-_HEADS = "tone-heads"  # a convex fit, which needs no epochs
-_CHOICES = ", ".join([*_TASKS, _HEADS])
+_CHOICES = ", ".join(_TASKS)
 _EXTRAS = dict.fromkeys(
     ("hydra", "matplotlib", "omegaconf", "pyroomacoustics", "pytorch_lightning", "sklearn", "soundfile", "tensorboard"),
     "train",
@@ -51,22 +50,12 @@ def train(context: typer.Context, task: Annotated[str, typer.Argument(help=f"One
     --config FILE starts from a YAML file, --cfg job prints all settings, and -m sweeps.
     """
     with _research():
-        if task not in (*_TASKS, _HEADS):
+        if task not in _TASKS:
             raise OptionError(f"there is no task {task!r}, only {_CHOICES}")
         from talklab.overrides import run_configured
 
-        if task == _HEADS:
-            from callscope.training.heads import HeadSettings, fit_heads
-            from talkover.adapting import recognize_clips
-
-            fit = partial(fit_heads, recognize=recognize_clips)
-            return run_configured(HeadSettings, fit, context.args, {"simulation": "tone"}, package="callscope")
-        from talklab.training import harness
-
-        module, _, name = _TASKS[task].partition(":")
-        kind = getattr(importlib.import_module(module), name)
-        job = partial(harness.train, kind)
-        run_configured(kind.Settings, job, context.args, kind.groups, kind.presets(), kind.package)
+        kind = pkgutil.resolve_name(_TASKS[task])
+        run_configured(kind.Settings, kind.fit, context.args, kind.groups, kind.presets(), kind.package)
 
 
 def simulate(context: typer.Context) -> None:

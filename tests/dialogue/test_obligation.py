@@ -2,6 +2,7 @@ import json
 import runpy
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -18,6 +19,8 @@ from talkbase.errors import InputError
 from talkbase.transcript import Segment, Transcript
 from talklab.sentences import SentenceEncoder
 from talkover.cli import app
+from talkover.live.decisions import LiveResponder
+from talkover.responding import Responder
 
 
 @pytest.fixture(scope="module")
@@ -96,6 +99,20 @@ def test_a_live_stream_gets_decisions_with_all_modalities(examples, load, kiosk,
     assert found and all(len(d["evidence"]) == 4 and not d["respond"] for d in found)
     assert json.loads(printed.splitlines()[-1])["type"] == "end"
     assert len(adaptation.read_state(tmp_path / "state")[1]["evidence"]) == len(found)
+
+
+def test_live_frames_go_by_name_and_unknown_labels_are_told(monkeypatch, caplog, tmp_path):
+    (tmp_path / "frames.csv").write_text("time,speaker,yaw\n0.5,Ann,9")
+    said = [{"type": "words", "speaker": f"speaker{n}", "start": 0, "end": 1, "text": "Hello"} for n in (1, 2, 2)]
+    events = [{"type": "name", "speaker": "speaker1", "name": "Ann"}, *said]
+    monkeypatch.setattr("talkover.live.decisions.LiveCall", lambda *_: SimpleNamespace(events=lambda *_: events))
+    responder = Responder(Detector.load(), talkover.Options(agent=["robot"]), visual=tmp_path / "frames.csv")
+    found = LiveResponder(responder, 16000).events(np.zeros((1, 16000), np.float32), last=True)
+    assert ["visual" in event["evidence"] for event in found if event["type"] == "decision"] == [True, False, False]
+    assert (
+        caplog.text.count("has no speaker") == caplog.text.count("frames.csv: has no speaker speaker2, only Ann") == 1
+    )
+    assert "the agent never speaks" in caplog.text
 
 
 def test_the_example_speaks_only_when_addressed(examples, kiosk, tmp_path, capsys):

@@ -97,6 +97,15 @@ def test_from_calls_to_a_redacted_page_and_a_ranking(command, corpora, load):
     assert "exists" in command("rank", "out", "--csv", "calls/list.csv", status=1)
 
 
+def test_a_call_that_is_not_listed_is_named_once(command, caplog):
+    soundfile.write("a.wav", np.zeros(RATE), RATE)
+    Path("list.csv").write_text("file,agent\nb.wav,Ann\n")
+    for arguments in (["tone"], ["analyze", "--no-words"]):
+        caplog.clear()
+        command(*arguments, "a.wav", "-o", "out", "--calls", "list.csv")
+        assert caplog.text.count("is not in") == 1
+
+
 def test_a_redacted_track_is_silent_at_the_number(corpora, load):
     call = load(corpora / "calls/mono/0851d5916008439f.flac")[0][int(31.5 * RATE) : 39 * RATE]
     (track,) = talkover.separate(call, RATE, redact=True, language="en", speakers=1).values()

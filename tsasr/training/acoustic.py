@@ -41,7 +41,7 @@ class AcousticTask(TargetTask):
     settings: AcousticSettings
 
     def __init__(self, settings: AcousticSettings) -> None:
-        start = Checkpoint.read(Path(settings.init), "acoustic") if settings.init else None
+        start = settings.start("acoustic")
         shape = Architecture(**start.config["model"]) if start else settings.model
         if shape.multichannel and settings.simulation.rooms.microphones < 2:
             raise OptionError("model.multichannel: needs simulation.rooms.microphones of 2 or more")

@@ -49,7 +49,7 @@ class AdapterTask(TargetTask):
         if not settings.words + settings.states:
             raise OptionError("there is nothing to learn from: words and states are both 0")
         model = full_name(settings.model)
-        start = Checkpoint.read(Path(settings.init), "tsasr") if settings.init else None
+        start = settings.start("tsasr")
         encoder = AdaptedEncoder.restore(start, model) if start else None
         encoder = encoder or AdaptedEncoder(WhisperEncoder.load(model), settings.rank)
         super().__init__(settings.model_copy(update={"model": model, "rank": encoder.rank}))

@@ -15,7 +15,7 @@ from talkbase.errors import InputError, OptionError
 from talklab.checkpoint import Checkpoint
 from talklab.settings import Count, NonNegative
 from talklab.training.settings import Optimizer, Schedule, Training
-from talklab.training.task import Task
+from talklab.training.task import Task, fitting
 
 _VALID = 100  # utterances
 
@@ -43,7 +43,7 @@ class TtsTask(Task):
         super().__init__()
         if settings.adversarial and not settings.conditions.context:
             raise OptionError("adversarial: it trains the context encoder, and so needs conditions.context=true")
-        start = Checkpoint.read(Path(settings.init), "tts") if settings.init else None
+        start = settings.start("tts")
         before = Description.model_validate(start.config) if start else None
         if before and before.language != settings.data.language:
             raise OptionError(f"data.language: is {settings.data.language}, and init speaks {before.language}")
@@ -54,9 +54,7 @@ class TtsTask(Task):
             raise OptionError("adversarial: needs two speakers or domains, and the data has one")
         self.model, width = FastSpeech(about), about.design.width
         if start:
-            own, given = self.model.state_dict(), start.state(self.model)
-            fitting = {name: given[name] for name in own if name in given and given[name].shape == own[name].shape}
-            self.model.load_state_dict(fitting, strict=False)
+            self.model.load_state_dict(fitting(start.state(self.model), self.model), strict=False)
         self.critic: nn.Module | None = None
         if settings.adversarial:
             self.critic = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, len(about.speakers)))

@@ -60,7 +60,7 @@ class VocoderTask(Task):
 
     def __init__(self, settings: VocoderSettings) -> None:
         super().__init__()
-        start = Checkpoint.read(Path(settings.init), "vocoder") if settings.init else None
+        start = settings.start("vocoder")
         widths = hifigan.Widths.model_validate(start.config["widths"]) if start else settings.model
         corpus, frames = settings.data.open(settings), settings.frames
         takes, valid = ([t for t in corpus.part(part) if sum(t.durations) >= frames] for part in ("train", "valid"))

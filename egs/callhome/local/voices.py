@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import soxr
 
+from dialogue.speech import espeak
 from talkbase.signal import Samples
 
 _VARIANTS = (
@@ -17,7 +18,7 @@ _VARIANTS = (
     "marcelo max michel miguel norbert pablo paul pedro quincy rob robert sandro travis victor zac"
 )
 _ACCENTS = ("en", "en-us", "en-029", "en-gb-scotland", "en-gb-x-rp", "en-gb-x-gbclan")
-_SYNCHRONOUS, _WORDS_PER_MINUTE, _PITCH = 2, 1, 3  # from speak_lib.h
+_WORDS_PER_MINUTE, _PITCH = 1, 3  # from speak_lib.h
 _LEVEL = 0.06
 _Callback = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.POINTER(ctypes.c_short), ctypes.c_int, ctypes.c_void_p)
 
@@ -49,13 +50,7 @@ class Synthesizer:
     """The library's state is global, so a process has one of these."""
 
     def __init__(self, rate: int, seed: int) -> None:
-        try:
-            import espeakng_loader
-        except ImportError:
-            raise SystemExit("error: the demo's voices need eSpeak NG: pip install espeakng-loader") from None
-        self._espeak = ctypes.CDLL(espeakng_loader.get_library_path())
-        self._native_rate = self._espeak.espeak_Initialize(_SYNCHRONOUS, 0, espeakng_loader.get_data_path().encode(), 0)
-        self._rate = rate
+        self._espeak, self._rate = espeak.engine(), rate
         self._chunks: list[bytes] = []
         self._callback = _Callback(self._collect)
         self._espeak.espeak_SetSynthCallback(self._callback)
@@ -71,7 +66,7 @@ class Synthesizer:
         if self._espeak.espeak_Synth(text.encode(), ctypes.c_size_t(len(text) + 1), 0, 1, 0, 0, None, None):
             raise RuntimeError(f"eSpeak NG could not say {text!r}")
         native = np.frombuffer(b"".join(self._chunks), np.int16).astype(np.float32)
-        samples = soxr.resample(native, self._native_rate, self._rate)
+        samples = soxr.resample(native, self._espeak.espeak_ng_GetSampleRate(), self._rate)
         audible = np.flatnonzero(np.abs(samples) > 0.02 * np.abs(samples).max())
         samples = samples[audible[0] : audible[-1] + 1]
         return samples * (_LEVEL / samples.std())
