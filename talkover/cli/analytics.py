@@ -55,8 +55,9 @@ def rank(
 ) -> None:
     """The analysed calls, worst first, each with its reasons."""
     with reported():
+        from callscope.marks import Marks
         from callscope.patterns import Templates
-        from callscope.table import Marks, analyses, of_day, ranked, row_of
+        from callscope.table import analyses, of_day, ranked, row_of
         from talkbase.errors import InputError, OptionError
         from talkover.report.ranks import rank_table, write_ranks
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from callscope.table import Agreement
+from callscope.marks import Agreement
 from talkbase.atomic import open_atomic
 from talkbase.errors import InputError
 from talkbase.formats.sheets import render_sheet
