@@ -1,6 +1,7 @@
 """How much of a script the agent said."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -34,7 +35,8 @@ _SLOT_WORDS = 8
 
 
 def _tokens(text: str) -> list[str]:
-    return _TOKEN.findall(_SHORT_FORM.sub(lambda found: _SHORT_FORMS[found[0]], text.casefold().replace("\u2019", "'")))
+    plain = unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'")
+    return _TOKEN.findall(_SHORT_FORM.sub(lambda found: _SHORT_FORMS[found[0]], plain))
 
 
 @dataclass(frozen=True)

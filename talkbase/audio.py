@@ -16,13 +16,12 @@ import numpy as np
 import soxr
 from numpy.typing import ArrayLike
 
-from talkbase.decoding import Block, decode
+from talkbase.decoding import Block, check_limits, decode
 from talkbase.errors import InputError
 from talkbase.signal import RATE, Samples, Spool
+from talkbase.sphere import uncompressed
 
 MAX_HOURS = 48
-MAX_CHANNELS = 64
-RATES = range(1_000, 768_001)
 _ARRAY_BLOCK = 1 << 18
 
 
@@ -40,6 +39,8 @@ class Recording:
     source: str
     _content: Block | Callable[[], AbstractContextManager[BufferedReader]]
     most_hours: float = field(default=MAX_HOURS, kw_only=True)
+    trusted: bool = field(default=True, kw_only=True)
+    """Compressed SPHERE is expanded whole in memory, so not where a stranger may have sent it."""
 
     @classmethod
     def from_file(cls, path: str | Path, id: str | None = None) -> "Recording":
@@ -74,7 +75,7 @@ class Recording:
                 yield Block(samples[:, first : first + _ARRAY_BLOCK].astype(np.float32), rate)
         else:
             with self._content() as file:
-                yield from decode(file, self.source)
+                yield from decode(uncompressed(file, self.source) if self.trusted else file, self.source)
 
     def blocks(self, rate: int = RATE) -> Iterator[Samples]:
         """The audio at `rate`, in (channel, sample) blocks."""
@@ -83,11 +84,7 @@ class Recording:
         if first is None:
             raise InputError(f"{self.source}: holds no audio")
         channels = len(first.samples)
-        if channels > MAX_CHANNELS or first.rate not in RATES:
-            raise InputError(
-                f"{self.source}: {channels} channels at {first.rate} Hz; "
-                f"the limits are {MAX_CHANNELS} channels and {RATES[0]} to {RATES[-1]} Hz"
-            )
+        check_limits(self.source, channels, first.rate)
         resampler = soxr.ResampleStream(first.rate, rate, channels)
         seconds = 0.0
         for samples, _ in chain([first], decoded):

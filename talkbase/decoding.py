@@ -15,10 +15,14 @@ from talkbase.signal import Samples, to_samples
 
 log = logging.getLogger(__name__)
 
+MAX_CHANNELS = 64
+RATES = range(1_000, 768_001)
 _BLOCK = 1 << 16
 _SHORTEST_GAP, _LONGEST_GAP = 0.1, 3600.0  # seconds; smaller jumps are jitter, and larger ones a reset clock
 _UNKNOWN_RIFF_SIZE = 0x7F00_0000  # programs that write to a pipe state a size of this or more
 _MOST_CHUNKS = 100
+_OGG_HEADER, _LONGEST_OGG_PAGE, _ENDS_OGG_STREAM = 27, 65_307, 4
+_PADDING = 0.3  # seconds that an encoder may add to the length that it states
 _LENGTH_IS_GUESSED = {"aac", "ac3", "amr", "eac3", "mpeg", "mpegts"}
 
 
@@ -29,11 +33,18 @@ class Block(NamedTuple):
     rate: int
 
 
+def check_limits(source: str, channels: int, rate: int) -> None:
+    if channels > MAX_CHANNELS or rate not in RATES:
+        limits = f"{MAX_CHANNELS} channels and {RATES[0]} to {RATES[-1]} Hz"
+        raise InputError(f"{source}: {channels} channels at {rate} Hz; the limits are {limits}")
+
+
 def decode(file: IO[bytes], source: str) -> Iterator[Block]:
     """All that decodes of the file's main audio stream. Damage is logged with its time."""
-    surplus = _bytes_past_stated_end(file)
+    surplus, unfinished = _bytes_past_stated_end(file), _is_unfinished_ogg(file)
     # With no protocol allowed, a playlist cannot open other files or addresses.
     options = {"protocol_whitelist": "none", "ignore_length": str(int(surplus > 0))}
+    options["fflags"] = "+ignidx"  # or one damaged fragment of an MP4 keeps the whole file from opening
     if source.lower().endswith((".ul", ".al")):  # bare telephone samples, which ffmpeg would play at 44.1 kHz
         options["sample_rate"] = "8000"
     try:
@@ -43,7 +54,7 @@ def decode(file: IO[bytes], source: str) -> Iterator[Block]:
                 raise InputError(f"{source}: has no audio stream")
             faults: list[float] = []
             seconds = 0.0
-            for block in _uniform(_frames(container, stream, faults)):
+            for block in _uniform(_frames(container, stream, faults), source):
                 seconds += block.samples.shape[1] / block.rate
                 yield block
             stated = _stated_duration(container, stream)
@@ -53,9 +64,9 @@ def decode(file: IO[bytes], source: str) -> Iterator[Block]:
         return
     if inner := [time for time in faults if time < seconds - 1]:
         log.warning("%s: %d damaged packets were skipped, the first at %.2f s", source, len(inner), inner[0])
-    if surplus < 0 or len(faults) > len(inner):
+    if surplus < 0 or unfinished or len(faults) > len(inner):
         log.warning("%s: the file is cut off or damaged at %.2f s; everything before that is used", source, seconds)
-    elif stated > seconds + 1:
+    elif stated > seconds + _PADDING:
         log.warning("%s: ends at %.2f s, not %.2f s as its header implies; it may be cut off", source, seconds, stated)
 
 
@@ -82,6 +93,17 @@ def _bytes_past_stated_end(file: IO[bytes]) -> int:
     return surplus if abs(surplus) > 64 else 0  # some writers miscount their own header
 
 
+def _is_unfinished_ogg(file: IO[bytes]) -> bool:
+    """Ogg states no length, but its last page is whole and marked as the last. ffmpeg looks at neither."""
+    is_ogg = file.read(4) == b"OggS"
+    file.seek(max(file.seek(0, os.SEEK_END) - 2 * _LONGEST_OGG_PAGE, 0))
+    tail = file.read() if is_ogg else b""
+    file.seek(0)
+    page = tail[max(tail.rfind(b"OggS\0"), 0) :].ljust(_OGG_HEADER, b"\0")
+    sizes = page[_OGG_HEADER:][: page[_OGG_HEADER - 1]]
+    return is_ogg and not (page[5] & _ENDS_OGG_STREAM and len(page) >= _OGG_HEADER + len(sizes) + sum(sizes))
+
+
 def _stated_duration(container: av.container.InputContainer, stream: av.AudioStream) -> float:
     if container.format.name in _LENGTH_IS_GUESSED:
         return 0.0
@@ -105,6 +127,8 @@ def _frames(
             for frame in frames:
                 gap = 0.0 if frame.time is None else frame.time - origin - seconds
                 if _SHORTEST_GAP < gap < _LONGEST_GAP:
+                    if container.format.name == "ogg":  # whose damaged pages ffmpeg drops without an error
+                        faults.append(seconds)
                     yield from _silence(to_samples(gap, frame.rate), frame)
                     seconds += gap
                 elif abs(gap) >= _LONGEST_GAP:
@@ -125,12 +149,13 @@ def _silence(samples: int, like: av.AudioFrame) -> Iterator[av.AudioFrame]:
         yield frame
 
 
-def _uniform(frames: Iterator[av.AudioFrame]) -> Iterator[Block]:
+def _uniform(frames: Iterator[av.AudioFrame], source: str) -> Iterator[Block]:
     """Large float blocks with the first frame's rate and channels, also where joined files change them."""
     first = next(frames, None)
     if first is None:
         return
-    for _, run in groupby(chain([first], frames), lambda frame: (frame.format.name, frame.layout.name, frame.rate)):
+    for (*_, rate), run in groupby(chain([first], frames), lambda f: (f.format.name, f.layout.name, f.rate)):
+        check_limits(source, first.layout.nb_channels, rate)  # at a rate of a few Hz, the converter never returns
         converter = av.AudioResampler("flt", first.layout, first.rate, frame_size=_BLOCK)
         for frame in chain(run, [None]):
             for block in converter.resample(frame):

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from talkbase.audio import MAX_CHANNELS, Recording
-from talkbase.decoding import Block
+from talkbase.audio import Recording
+from talkbase.decoding import MAX_CHANNELS, Block
 from talkbase.errors import InputError
 from talkbase.signal import RATE, Samples, Spool, frame_levels, to_samples
 

@@ -1,7 +1,7 @@
 """The files below a folder."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 _MEDIA = re.compile(
@@ -16,15 +16,20 @@ def is_media(path: Path) -> bool:
     return _MEDIA.fullmatch(path.suffix) is not None
 
 
-def files_below(folder: Path) -> Iterator[Path]:
-    """Every file in name order, through links too, without hidden ones."""
-    return _walk(folder, set())
+def files_below(folder: Path, fail: Callable[[OSError], None] | None = None) -> Iterator[Path]:
+    """Every file in name order, through links too, without hidden ones. `fail` is told of closed subfolders."""
+    return _walk(folder, set(), fail)
 
 
-def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
+def _walk(folder: Path, seen: set[Path], fail: Callable[[OSError], None] | None) -> Iterator[Path]:
     seen.add(folder.resolve())
     for path in sorted(path for path in folder.iterdir() if not path.name.startswith(".")):
-        if not path.is_dir():
-            yield path
-        elif path.resolve() not in seen:
-            yield from _walk(path, seen)
+        try:
+            if not path.is_dir():
+                yield path
+            elif path.resolve() not in seen:
+                yield from _walk(path, seen, fail)
+        except OSError as error:
+            if fail is None:
+                raise
+            fail(error)

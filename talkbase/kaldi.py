@@ -20,6 +20,7 @@ from talkbase.transcript import Segment, Transcript
 from talkbase.turns import Diarization, Turn
 
 _Place = tuple[str, float, float | None]
+_SEXES = {"f": "f", "female": "f", "w": "f", "woman": "f", "m": "m", "male": "m", "man": "m"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -217,7 +218,7 @@ def _read_utterances(folder: Path, recordings: Mapping[str, str]) -> tuple[Utter
         speakers = _read_spk2utt(folder / "spk2utt", places, listing, speakers)
     emotions, sexes = (
         read_table(folder / name, parse) if (folder / name).exists() else {}
-        for name, parse in (("utt2emo", str), ("spk2gender", lambda rest: rest[:1].lower()))
+        for name, parse in (("utt2emo", str), ("spk2gender", lambda rest: _SEXES.get(rest.lower(), rest[:1].lower())))
     )
     return tuple(
         Utterance(id, *place, speakers.get(id), texts.get(id), emotions.get(id), sexes.get(speakers.get(id, id)))
@@ -227,7 +228,7 @@ def _read_utterances(folder: Path, recordings: Mapping[str, str]) -> tuple[Utter
 
 def parse_sex(text: str) -> str:
     """Raises ValueError."""
-    if sex := {"f": "f", "female": "f", "w": "f", "woman": "f", "m": "m", "male": "m", "man": "m"}.get(text.lower()):
+    if sex := _SEXES.get(text.lower()):
         return sex
     raise ValueError(f"the sex {text!r} is neither f nor m; leave the cell empty for any other")
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BufferedReader, BytesIO
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
@@ -40,7 +41,9 @@ def parse_sphere_entry(entry: str) -> tuple[Path, int | None] | None:
 def sphere_duration(path: Path) -> float:
     """The seconds that the header states."""
     with path.open("rb") as file:
-        fields = dict(re.findall(rb"^(sample_count|sample_rate) +-[ir] +([1-9]\d*)", file.read(_HEADER_BYTES), re.M))
+        fields = dict(
+            re.findall(rb"^(sample_count|sample_rate) +-[ir] +([1-9]\d{0,17})\b", file.read(_HEADER_BYTES), re.M)
+        )
     if len(fields) < 2:
         raise InputError(f"{path}: has no SPHERE header with a sample_count and a sample_rate")
     return int(fields[b"sample_count"]) / int(fields[b"sample_rate"])
@@ -49,7 +52,11 @@ def sphere_duration(path: Path) -> float:
 @contextmanager
 def opened_as_wav(path: Path, channel: int | None) -> Iterator[BufferedReader]:
     """What `sph2pipe -f wav -p` would write."""
-    blocks = list(decode(BytesIO(_uncompressed(path)), str(path)))
+    try:
+        with path.open("rb") as packed:
+            blocks = list(decode(uncompressed(packed, str(path)), str(path)))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
     if not blocks:
         raise InputError(f"{path}: holds no audio")
     samples = np.concatenate([block.samples for block in blocks], axis=1)
@@ -64,17 +71,15 @@ def opened_as_wav(path: Path, channel: int | None) -> Iterator[BufferedReader]:
     yield BufferedReader(content)
 
 
-def _uncompressed(path: Path) -> bytes:
+def uncompressed(file: IO[bytes], source: str) -> IO[bytes]:
     """The file in a form that ffmpeg reads, which shorten-compressed mu-law is not."""
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    if b"embedded-shorten" not in content[:_HEADER_BYTES]:
-        return content
+    header = file.read(_HEADER_BYTES)
+    file.seek(0)
+    if not (header.startswith(b"NIST_1A") and b"law,embedded-shorten" in header):
+        return file
     import desphere
 
     try:
-        return desphere.transcode_bytes(content)
+        return BytesIO(desphere.transcode_bytes(file.read()))
     except desphere.DesphereError as error:
-        raise InputError(f"{path}: {error}") from error
+        raise InputError(f"{source}: {error}") from error

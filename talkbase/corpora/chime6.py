@@ -1,6 +1,5 @@
 """The dinner parties of CHiME-6 on all arrays, or of CHiME-5, whose devices are not synchronized, on one array."""
 
-import json
 import re
 import shlex
 from collections import defaultdict
@@ -11,7 +10,7 @@ from typing import Any, NamedTuple
 from talkbase.corpora._copy import Copy, warn_left_out
 from talkbase.corpora.ami import header_duration
 from talkbase.errors import InputError
-from talkbase.formats.source import line_error, read_text
+from talkbase.formats.documents import read_json
 from talkbase.kaldi import DataDirectory, Utterance
 from talkbase.signal import to_samples
 from talkbase.turns import Turn
@@ -96,10 +95,7 @@ def _main_array(entries: Sequence[_Entry], arrays: Iterable[str], transcription:
 
 def _read(path: Path) -> list[_Entry]:
     """The utterances that have words to score."""
-    try:
-        document = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        raise line_error(path, error.lineno, f"not JSON: {error.msg}") from None
+    document = read_json(path)
     if not isinstance(document, list) or not all(isinstance(fields, dict) for fields in document):
         raise InputError(f"{path}: expected a list of utterances")
     entries = []

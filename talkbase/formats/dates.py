@@ -32,7 +32,7 @@ def parse_moment(text: str, first: bool | None = None) -> datetime:
     try:
         dayfirst = bool(first if unordered else _DOTTED.search(text))
         one, other = (parser.parse(text, default=datetime(n, n, n), dayfirst=dayfirst) for n in (1, 2))
-    except (ValueError, OverflowError):
+    except (ValueError, ArithmeticError):
         one, other = datetime.min, datetime.max
     if one != other:
         raise ValueError(f"{text!r} is not a whole date; write it as 2026-12-31 14:05")

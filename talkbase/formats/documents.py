@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic_core import from_json
 
 from talkbase.errors import InputError
-from talkbase.formats.source import line_error, read_text
+from talkbase.formats.source import read_text
 from talkbase.stored import check_version
 
 Checked = TypeVar("Checked")
@@ -21,10 +22,12 @@ class Schema(BaseModel):
 
 
 def read_json(path: Path) -> Any:
+    text = read_text(path)
     try:
-        return json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        raise line_error(path, error.lineno, f"not valid JSON: {error.msg}") from None
+        return from_json(text)  # unlike `json`, it limits nesting and refuses half a character
+    except ValueError as error:
+        cause, _, place = str(error).rpartition(" at ")
+        raise InputError(f"{path}, {place}: not valid JSON: {cause}") from None
 
 
 def read_stored(path: Path, latest: int) -> Any:

@@ -42,7 +42,7 @@ class Values:
 
     def count(self) -> int:
         value = self.take("a count")
-        if not value.isdecimal():
+        if not re.fullmatch(r"\d{1,9}", value):
             raise self.error(f"expected a count, found {value[:40]!r}")
         return int(value)
 

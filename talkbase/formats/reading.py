@@ -57,7 +57,7 @@ def _read_folder(folder: Path, formats: list[Format]) -> dict[str, Any]:
                 content = format.module.read(file)
             except OtherDocumentError:
                 continue
-            for recording in content.keys() - settled:
+            for recording in (name for name in content if name not in settled):
                 if sources.setdefault(recording, file) != file:
                     raise InputError(f"{sources[recording]} and {file} both hold {recording!r}; name one of the files")
                 found[recording] = content[recording]

@@ -138,13 +138,13 @@ def as_field(name: str) -> str:
 
 def speaker_fields(speakers: Iterable[str]) -> dict[str, str]:
     """A field for each speaker, distinct even for "A B" and "A_B"."""
-    fields: dict[str, str] = {}
+    owners: dict[str, str] = {}
     for speaker in sorted(set(speakers), key=lambda speaker: (as_field(speaker) != speaker, speaker)):
         field = as_field(speaker)
-        while field in fields.values() or field.upper() == "<NA>":
+        while field in owners or field.upper() == "<NA>":
             field += "_"
-        fields[speaker] = field
-    return fields
+        owners[field] = speaker
+    return {speaker: field for field, speaker in owners.items()}
 
 
 def start_and_duration(start: float, end: float) -> str:

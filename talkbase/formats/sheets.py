@@ -59,12 +59,14 @@ def read_sheet(path: Path, columns: Columns) -> list[Row]:
         if key in (places := _places(cells, columns))
     ]
     if not headers:
-        names = ", ".join([key, *columns[key][:4]])
+        names = ", ".join(dict.fromkeys([key, *columns[key][:4]]))
         raise NoHeaderError(f"{path}: found no header row; it needs a column called one of {names}")
     places, width, header, separator = max(headers, key=lambda found: (len(found[0]), found[1]))
-    rows = []
+    rows, key_cell = [], slice(places[key], places[key] + 1)
+    key_headings = set(map(_plain, (key, *columns[key])))
     for line, cells in _rows(path, text, separator):
-        if line <= header or not any(cells) or _places(cells, columns) == places:
+        repeats_header = _plain("".join(cells[key_cell])) in key_headings and _places(cells, columns) == places
+        if line <= header or not any(cells) or repeats_header:
             continue
         if any(cells[width:]):
             cause = f"has {len(cells)} cells under {width} headings; a cell with {separator!r} in it needs quotes"

@@ -17,7 +17,9 @@ class OtherDocumentError(InputError):
 
 
 def line_error(path: Path | str, line: int, cause: object) -> InputError:
-    return InputError(f"{path}, line {line}: {cause}")
+    """A very long cause, which quotes a damaged field, loses its middle."""
+    text = str(cause)
+    return InputError(f"{path}, line {line}: {text if len(text) < 500 else f'{text[:200]} ... {text[-200:]}'}")
 
 
 def read_text(path: Path) -> str:

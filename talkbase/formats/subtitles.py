@@ -11,7 +11,7 @@ from talkbase.transcript import Segment
 
 UNKNOWN_SPEAKER = "unknown"
 
-_TIME = r"(?:(\d+):)?([0-5]?\d):([0-5]\d)(?:[.,](\d+))?"
+_TIME = r"(?:(\d{1,9}):)?([0-5]?\d):([0-5]\d)(?:[.,](\d+))?"
 _TIMING = re.compile(rf"{_TIME}\s*-->\s*{_TIME}(?:\s.*)?")
 _DAMAGED_TIMING = re.compile(r"-?\d+:\d\S*\s*(-->|[-\u2013\u2014]+>?\s*\d+:\d+:\d+[.,]\d)|.*-->\s*-?\d+:\d")
 _BRACKETED_LABEL = re.compile(r"\[(.+?)\]:(?: |$)")

@@ -68,8 +68,10 @@ def _with_words(speaker: str, segments: list[Segment], words: list[Word]) -> lis
 
 def render(transcript: Transcript) -> str:
     tiers = []
-    for speaker in transcript.speakers:
-        segments = [segment for segment in transcript.segments if segment.speaker == speaker]
+    spoken: dict[str, list[Segment]] = {speaker: [] for speaker in transcript.speakers}
+    for segment in transcript.segments:
+        spoken[segment.speaker].append(segment)
+    for speaker, segments in spoken.items():
         tiers.append((speaker, _disjoint(segments)))
         if words := _disjoint(word for segment in segments for word in segment.words):
             tiers.append((speaker + _WORDS, words))

@@ -15,7 +15,7 @@ from talkbase.transcript import Segment, Transcript
 
 _SIGNATURE = re.compile(r"WEBVTT(\s|$)", re.IGNORECASE)
 _NOT_A_CUE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)(\s|$)", re.IGNORECASE)
-_VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]*)>", re.IGNORECASE)
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?\s++([^<>]*+)>", re.IGNORECASE)
 _TAG = re.compile(r"</?\w[^<>]*>")
 
 

@@ -1,6 +1,7 @@
 """A transcript as normalized tokens with times."""
 
 import math
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 from talkbase.errors import InputError
 from talkbase.scoring.normalizers import Normalizer
-from talkbase.scoring.timeline import Span
+from talkbase.scoring.timeline import Span, without
 from talkbase.transcript import Segment, Transcript
 
 
@@ -31,6 +32,7 @@ def tokenize(transcript: Transcript, normalizer: Normalizer, unscored: Sequence[
 
     Words whose middle lies in an `unscored` stretch are left out.
     """
+    unscored = without(unscored)
     spoken: dict[str, list[tuple[int, Token]]] = defaultdict(list)
     for index, segment in enumerate(transcript.segments):
         if not -math.inf < segment.start <= segment.end < math.inf:
@@ -53,7 +55,10 @@ def by_speaker(utterances: Iterable[Utterance]) -> Streams:
 
 
 def _lies_in(word: Token, stretches: Sequence[Span]) -> bool:
-    return any(start <= (word.start + word.end) / 2 < end for start, end in stretches)
+    """The stretches are disjoint and in order."""
+    middle = (word.start + word.end) / 2
+    before = bisect_right(stretches, (middle, math.inf))
+    return before > 0 and middle < stretches[before - 1][1]
 
 
 def _timed_words(segment: Segment) -> list[Token]:

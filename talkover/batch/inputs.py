@@ -56,7 +56,8 @@ def _expand(path: Path, allow_pipes: bool, fail: Callable[[Exception], None]) ->
             else:
                 yield Input(recording, None if entry.endswith("|") or isinstance(recording, Devices) else Path(entry))
     else:
-        files = [file for file in files_below(path) if is_media(file) and (file.parent == path or not _is_track(file))]
+        media = filter(is_media, files_below(path, fail))
+        files = [file for file in media if file.parent == path or not _is_track(file)]
         if not files:
             raise InputError(f"{path}: the folder has no audio or video files, and no wav.scp")
         yield from (Input(Recording.from_file(file), file) for file in files)
@@ -77,12 +78,12 @@ def _told_apart(inputs: list[Input]) -> list[Input]:
             for id, stem, item in zip(ids, stems, inputs, strict=True)
         ]
     taken, wanted = set[str](), set(map(folded, ids))
-    named = []
+    named, numbers = [], Counter[str]()
     for id, item in zip(ids, inputs, strict=True):
-        free, number = id, 1
-        while folded(free) in taken or (number > 1 and folded(free) in wanted):
-            number += 1
-            free = f"{id}_{number}"
+        free = id
+        while folded(free) in taken or (free != id and folded(free) in wanted):
+            numbers[folded(id)] += 1
+            free = f"{id}_{numbers[folded(id)] + 1}"
         taken.add(folded(free))
         named.append(replace(item, recording=replace(item.recording, id=free)))
     return named

@@ -13,7 +13,7 @@ from callscope.monitor import Monitor
 from callscope.windows import HOP as CELL
 from callscope.windows import Windowing
 from eend.streaming import HOP, Stream
-from talkbase.audio import MAX_CHANNELS, RATES
+from talkbase.decoding import MAX_CHANNELS, RATES
 from talkbase.errors import InputError, OptionError
 from talkbase.formats.native import segment_dict
 from talkbase.signal import RATE, Samples, to_samples

@@ -9,7 +9,7 @@ import soxr
 
 from dialogue.obligation.corpus import AGENT, Utterance
 from dialogue.obligation.visual import Footage, Frames
-from talkbase.audio import RATES
+from talkbase.decoding import RATES
 from talkbase.errors import OptionError
 from talkbase.signal import RATE, Samples, to_samples
 from talkbase.transcript import Segment

@@ -51,7 +51,9 @@ def _copy(file: IO[bytes], name: str, folder: Path) -> Path:
 def recording(path: Path, name: str, most_hours: float) -> Recording:
     """The file under the client's name, once its beginning has been found to be audio."""
     suffix = path.suffix if path.suffix in (".ul", ".al") and not name.lower().endswith(path.suffix) else ""
-    found = replace(Recording.from_file(path, id_of(name)), source=name + suffix, most_hours=most_hours * _SLACK)
+    found = replace(
+        Recording.from_file(path, id_of(name)), source=name + suffix, most_hours=most_hours * _SLACK, trusted=False
+    )
     with closing(found.blocks()) as blocks:  # type: ignore[type-var]
         if (channels := len(next(blocks))) > MAX_CHANNELS:
             raise InputError(f"{name}: has {channels} channels, and the limit is {MAX_CHANNELS}")

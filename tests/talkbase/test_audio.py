@@ -49,7 +49,9 @@ def test_sample_formats(tmp_path, speech, load, caplog, name, subtype, rate):
     assert not caplog.text
 
 
-@pytest.mark.parametrize(("name", "codec"), [("a.mp3", "mp3"), ("a.m4a", "aac"), ("a.webm", "libopus")])
+@pytest.mark.parametrize(
+    ("name", "codec"), [("a.mp3", "mp3"), ("a.m4a", "aac"), ("a.webm", "libopus"), ("a.ogg", "libopus")]
+)
 def test_lossy_formats(tmp_path, speech, load, encode, caplog, name, codec):
     assert_same_sound(load(encode(tmp_path / name, speech, codec, 48000))[0], speech)
     assert not caplog.text
@@ -105,7 +107,9 @@ def test_mp3_with_a_wrong_length(tmp_path, speech, load, encode, factor):
     assert len(found) / RATE == pytest.approx(8, abs=0.1)
 
 
-@pytest.mark.parametrize(("name", "codec"), [("a.wav", "pcm_s16le"), ("a.flac", "flac"), ("a.mp3", "mp3")])
+@pytest.mark.parametrize(
+    ("name", "codec"), [("a.wav", "pcm_s16le"), ("a.flac", "flac"), ("a.mp3", "mp3"), ("a.oga", "flac")]
+)
 def test_a_cut_off_file_is_read_and_reported(tmp_path, speech, load, encode, caplog, name, codec):
     path = encode(tmp_path / name, speech, codec)
     whole = load(path)[0]
@@ -114,6 +118,26 @@ def test_a_cut_off_file_is_read_and_reported(tmp_path, speech, load, encode, cap
     assert 3 < len(found) / RATE < 5
     np.testing.assert_allclose(found[: 3 * RATE], whole[: 3 * RATE], atol=1e-6)
     assert name in caplog.text and f"{len(found) / RATE:.2f} s" in caplog.text
+
+
+def test_ogg_that_ends_after_a_page_or_lacks_one(tmp_path, speech, load, encode, caplog):
+    path = encode(tmp_path / "a.opus", speech, "libopus")
+    pages = path.read_bytes().split(b"OggS")
+    path.write_bytes(b"OggS".join(pages[:-3]))
+    assert f"cut off or damaged at {load(path).shape[1] / RATE:.2f} s" in caplog.text
+    path.write_bytes(b"OggS".join(pages[:5] + pages[6:]))
+    assert load(path).shape[1] == pytest.approx(len(speech), abs=400) and "skipped, the first at 2.0" in caplog.text
+
+
+def test_mp4_cut_in_the_header_of_a_fragment(tmp_path, speech, load, caplog):
+    with av.open(tmp_path / "a.m4a", "w", options={"movflags": "empty_moov", "frag_duration": "2000000"}) as container:
+        stream = container.add_stream("aac", rate=RATE, layout="mono")
+        frame = av.AudioFrame.from_ndarray(speech[None, : 3 * RATE].copy(), format="fltp", layout="mono")
+        frame.rate, frame.pts = RATE, 0
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    content = (tmp_path / "a.m4a").read_bytes()
+    (tmp_path / "a.m4a").write_bytes(content[: content.rindex(b"trun") + 30])
+    assert load(tmp_path / "a.m4a").shape[1] / RATE == pytest.approx(2, abs=0.1) and "cut off" in caplog.text
 
 
 def test_damage_in_the_middle_moves_nothing_after_it(tmp_path, speech, load, encode):

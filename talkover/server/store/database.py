@@ -13,7 +13,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DatabaseError
 
-from talkbase.errors import InputError
+from talkbase.errors import InputError, TalkoverError
 from talkbase.stored import check_version
 
 _PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "secure_delete=ON", "foreign_keys=ON", "temp_store=MEMORY")
@@ -22,6 +22,8 @@ _PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "secure_delete=ON", "foreign
 class Database:
     def __init__(self, path: Path) -> None:
         """Open it, and bring it up to this release's format."""
+        if sqlite3.sqlite_version_info < (3, 35):  # for RETURNING
+            raise TalkoverError(f"the server needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}")
         url = URL.create("sqlite", database=str(path))
         self._engine = create_engine(url, max_overflow=-1, hide_parameters=True, connect_args={"timeout": 2})
         self._writer = threading.Lock()

@@ -101,7 +101,7 @@ def test_incomplete_copies(corpus, prepared, root, caplog):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("[{", "line 1: not JSON"),
+        ("[{", "line 1.*: not valid JSON"),
         ("{}", "expected a list"),
         ("[]", "no utterance with words"),
         ('[{"words": "a"}]', "utterance 1: 'start_time' is missing"),

@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from talkbase.audio import Recording
 from talkbase.errors import InputError
 from talkbase.kaldi import recording_of_entry
 from talkbase.sphere import sphere_entry
@@ -39,6 +42,9 @@ def test_shorten_compressed_mu_law(stand_ins, root, tones):
     path.write_bytes(content)
     stand_ins.write_sphere(root / "plain.sph", audio)
     np.testing.assert_array_equal(read(sphere_entry(path, 2)), read(sphere_entry(root / "plain.sph", 2)))
+    np.testing.assert_array_equal(read(str(path)), read(str(root / "plain.sph")))
+    with pytest.raises(InputError, match=r"short\.sph"):
+        replace(Recording.from_file(path), trusted=False).load()
     path.write_bytes(content[:3000])
     with pytest.raises(InputError, match=r"short\.sph"):
         read(sphere_entry(path, 2))

@@ -40,7 +40,9 @@ def test_written_keys():
         ('"start": 1.25', '"start": NaN', r"segments\[1\].start"),
         ('"start": 1.25', '"start": -1', r"segments\[1\].start"),
         ('"start": 1.25', '"start": 3', r"segments\[1\]: the end 2.0 is before"),
-        ('"duration": 6.5,', '"duration": 6.5', "line 5: not valid JSON"),
+        ('"duration": 6.5,', '"duration": 6.5', "line 5.*: not valid JSON"),
+        ('"duration": 6.5', '"duration": ' + "[" * 3000, "recursion limit"),
+        ('"duration": 6.5', '"\\ud800": 1', "not valid JSON"),
         ('"segments"', '"windows"', "neither"),
     ],
 )
