@@ -4,7 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Iterator
-from itertools import chain, groupby
+from itertools import chain, groupby, pairwise
 from typing import IO, NamedTuple
 
 import av
@@ -19,6 +19,7 @@ MAX_CHANNELS = 64
 RATES = range(1_000, 768_001)
 _BLOCK = 1 << 16
 _SHORTEST_GAP, _LONGEST_GAP = 0.1, 3600.0  # seconds; smaller jumps are jitter, and larger ones a reset clock
+_DOUBTFUL_GAP = 2.0  # seconds; from here on it is a damaged time stamp, unless the next one agrees
 _UNKNOWN_RIFF_SIZE = 0x7F00_0000  # programs that write to a pipe state a size of this or more
 _MOST_CHUNKS = 100
 _OGG_HEADER, _LONGEST_OGG_PAGE, _ENDS_OGG_STREAM = 27, 65_307, 4
@@ -117,28 +118,42 @@ def _frames(
 ) -> Iterator[av.AudioFrame]:
     """The stream's frames, with silence where time stamps skip. The time of each fault is added to `faults`."""
     origin, seconds = (container.start_time or 0) / av.time_base, 0.0
+    for frame, following in pairwise(chain(_decoded(container, stream), [None])):
+        if frame is None:
+            faults.append(seconds)
+            continue
+        gap = 0.0 if frame.time is None else frame.time - origin - seconds
+        if abs(gap) >= _LONGEST_GAP:
+            origin += gap
+        elif gap > _SHORTEST_GAP and (gap < _DOUBTFUL_GAP or not seconds or _runs_on(frame, following)):
+            if container.format.name == "ogg":  # whose damaged pages ffmpeg drops without an error
+                faults.append(seconds)
+            yield from _silence(to_samples(gap, frame.rate), frame)
+            seconds += gap
+        seconds += frame.samples / frame.rate
+        yield frame
+
+
+def _decoded(container: av.container.InputContainer, stream: av.AudioStream) -> Iterator[av.AudioFrame | None]:
+    """None stands for a fault."""
+    begun = False
     try:
         for packet in container.demux(stream):
             try:
-                frames = packet.decode()
+                yield from packet.decode()
+                begun = True
             except av.FFmpegError:
-                faults.append(seconds)
-                continue
-            for frame in frames:
-                gap = 0.0 if frame.time is None else frame.time - origin - seconds
-                if _SHORTEST_GAP < gap < _LONGEST_GAP:
-                    if container.format.name == "ogg":  # whose damaged pages ffmpeg drops without an error
-                        faults.append(seconds)
-                    yield from _silence(to_samples(gap, frame.rate), frame)
-                    seconds += gap
-                elif abs(gap) >= _LONGEST_GAP:
-                    origin += gap
-                seconds += frame.samples / frame.rate
-                yield frame
+                yield None
     except av.FFmpegError:
-        if not seconds:
+        if not begun:
             raise
-        faults.append(seconds)
+        yield None
+
+
+def _runs_on(frame: av.AudioFrame, following: av.AudioFrame | None) -> bool:
+    if frame.time is None or following is None or following.time is None:
+        return False
+    return abs(following.time - frame.time - frame.samples / frame.rate) < _SHORTEST_GAP
 
 
 def _silence(samples: int, like: av.AudioFrame) -> Iterator[av.AudioFrame]:

@@ -75,6 +75,17 @@ def test_sound_that_starts_late_stays_in_step_with_its_video(tmp_path, speech, l
     assert_same_sound(load(write_video(tmp_path / "a.mkv", speech, 2))[0], speech, delay=2)
 
 
+@pytest.mark.parametrize(("later", "duration"), [(12, 13), (900, 3)])
+def test_a_jump_in_time_counts_only_if_the_next_time_stamp_agrees(tmp_path, speech, later, duration):
+    with av.open(tmp_path / "a.mka", "w") as container:
+        stream = container.add_stream("pcm_f32le", rate=RATE, layout="mono")
+        for second in (0, 11, later):
+            frame = av.AudioFrame.from_ndarray(speech[None, :RATE].copy(), format="flt", layout="mono")
+            frame.rate, frame.time_base, frame.pts = RATE, Fraction(1, RATE), second * RATE
+            container.mux(stream.encode(frame))
+    assert Recording.from_file(tmp_path / "a.mka").load().duration == duration
+
+
 def test_video_without_sound(tmp_path, load):
     with pytest.raises(InputError, match=r"a\.mkv: has no audio stream"):
         load(write_video(tmp_path / "a.mkv", None, 0))
