@@ -1,6 +1,7 @@
 """From one signal's pieces to its speakers, and to one speaker more or fewer."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ _SPLITS = 2
 # odd words are seldom a new person. Joining two real speakers costs more than it gains while the evidence is young.
 _SECONDS = (1.0, 6.0, 15.0, 40.0, 120.0)
 _DOUBT = (-2.5, 0.0, 1.5, 1.5, 0.0)
+_MEETING = 4  # speakers; among so many, two are often alike and each says less, so seconds count double
 _BLEND_ALONE, _BLEND_SHARE = 0.25, 0.04  # a blend is alone for less of its time, and has less of all speech
 _DUET = 0.25  # two who each talk over the other for this share of all speech are two, however blurred their voices
 _STRAY = 0.45  # the share of a group that must suit others
@@ -37,8 +39,10 @@ class Grouping:
         """
         labels = merge(pieces, judge, max(_DOUBT))
         for _ in range(2):
-            labels = resort(pieces, labels, judge)
-            labels = merge(pieces.joined(labels), judge, max(_DOUBT))[labels]
+            moved = resort(pieces, before := labels, judge)
+            labels = merge(pieces.joined(moved), judge, max(_DOUBT))[moved]
+            if (labels == before).all():
+                break
         grouping = cls(pieces, labels, judge)
         while grouping.speakers > 1:
             seconds = grouping._seconds()
@@ -47,10 +51,11 @@ class Grouping:
             if not len(doubtful):
                 break
             grouping = grouping._without(doubtful[seconds[doubtful].argmin()])
-        grouping = replace(grouping, labels=resort(pieces, grouping.labels, judge))
+        if (grouping.labels != before).any() or (moved != before).any():
+            grouping = replace(grouping, labels=resort(pieces, grouping.labels, judge))
         for _ in range(min(_SPLITS, len(pieces) - grouping.speakers)):
             _, split = grouping.more()
-            if split._odds()[-1].max() > 0 or split._doubtful().any() or len(split._oddments()):
+            if split._odds[-1].max() > 0 or split._doubtful().any() or len(split._oddments()):
                 break
             grouping = split
         return grouping
@@ -79,7 +84,8 @@ class Grouping:
         together = seconds - self._seconds(Total.SECONDS_ALONE)
         if self.speakers == 2 and together.min() > max(_SECONDS[0], _DUET * seconds.sum()):
             return np.zeros(2, np.bool_)
-        allowed = expit(np.interp(seconds * min(_TYPICAL / seconds.sum(), 1) ** 0.5, _SECONDS, _DOUBT))
+        standing = seconds * min(_TYPICAL / seconds.sum(), 1) ** 0.5 * (2 if self.speakers >= _MEETING else 1)
+        allowed = expit(np.interp(standing, _SECONDS, _DOUBT))
         blend = (self._seconds(Total.SECONDS_ALONE) < _BLEND_ALONE * seconds) & (seconds < _BLEND_SHARE * seconds.sum())
         return (seconds < _SECONDS[0]) | (self._familiarity() > allowed) | (blend & (self.speakers > 2))
 
@@ -94,6 +100,7 @@ class Grouping:
         stray = np.bincount(self.labels[chosen], chances * self.pieces.totals[chosen, Total.SECONDS], self.speakers)
         return np.flatnonzero(stray > _STRAY * seconds)
 
+    @cached_property
     def _odds(self) -> Floats:
         """(speaker, speaker): the log odds that the two are one."""
         everyone = np.arange(self.speakers)
@@ -104,7 +111,7 @@ class Grouping:
     def _familiarity(self) -> Floats:
         """(speaker,): the chance of being one of the speakers who talk more."""
         seconds = self._seconds()
-        return (expit(self._odds()) * (seconds[:, None] <= seconds)).sum(axis=1)
+        return (expit(self._odds) * (seconds[:, None] <= seconds)).sum(axis=1)
 
     def _without(self, speaker: int) -> "Grouping":
         chosen = np.flatnonzero(self.labels == speaker)
@@ -125,7 +132,7 @@ class Grouping:
         halves = replace(self, pieces=self.pieces.take(chosen))._settled(sides)
         labels = self.labels.copy()
         labels[chosen[halves.labels == 1]] = self.speakers
-        return float(halves._seconds().min() * expit(-halves._odds()[0, 1])), labels
+        return float(halves._seconds().min() * expit(-halves._odds[0, 1])), labels
 
     def _settled(self, labels: Indices) -> "Grouping":
         """With these labels, after the pieces have moved, unless that would leave a speaker with none."""

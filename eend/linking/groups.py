@@ -4,13 +4,9 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import sparse
 
+from eend.linking.links import Floats, Indices, Links, summed
 from eend.pieces import Link, Pieces
-
-Floats = NDArray[np.float32]
-Indices = NDArray[np.intp]
 
 _FULL_WEIGHT = 1.5  # seconds; a shorter piece counts for less
 _OVERLAP_WEIGHT = 0.1  # an overlapped piece describes two voices
@@ -50,8 +46,7 @@ class Groups:
     """(group, dimension): the weighted sum of unit vectors."""
     totals: Floats
     """(group, `Total`)."""
-    links: tuple[sparse.csr_array, ...]
-    """One (group, group) matrix for each `Link`."""
+    links: Links
     norms: Norms
 
     @classmethod
@@ -61,13 +56,14 @@ class Groups:
         weights *= np.where(pieces.alone, 1, _OVERLAP_WEIGHT)
         voices = embeddings * weights[:, None]
         novelty = 1 / _repeats(embeddings)
-        scale = sparse.diags_array(np.sqrt(novelty))
-        links = tuple((scale @ link @ scale).tocsr() for link in pieces.links)
+        left, right, values = Links.of(pieces.links)
+        links = Links(left, right, values * np.sqrt(novelty[left] * novelty[right])[:, None])
+        scaled = np.sqrt(novelty)[:, None] * voices
         totals = np.column_stack([np.ones(len(pieces)), seconds, seconds * pieces.alone, weights, weights**2])
 
         def similarity(link: Link, prior: float) -> tuple[float, float]:
-            mass = weights @ (links[link] @ weights)
-            return float((np.sum(voices * (links[link] @ voices)) + 2 * prior) / (mass + 2)), float(mass)
+            mass = (weights[left] * weights[right]) @ links.values[:, link]
+            return float((np.sum(scaled * (pieces.links[link] @ scaled)) + 2 * prior) / (mass + 2)), float(mass)
 
         own = novelty @ weights**2
         overall = float((np.square(novelty @ voices).sum() - own + 0.5) / ((novelty @ weights) ** 2 - own + 1))
@@ -83,15 +79,12 @@ class Groups:
         return len(self.totals)
 
     def take(self, chosen: Indices) -> "Groups":
-        links = tuple(link[chosen][:, chosen] for link in self.links)
-        return Groups(self.voices[chosen], self.totals[chosen], links, self.norms)
+        """`chosen` is in rising order."""
+        return Groups(self.voices[chosen], self.totals[chosen], self.links.take(chosen), self.norms)
 
     def joined(self, labels: Indices) -> "Groups":
         """The larger groups that `labels`, numbered from 0, make of these."""
-        members, count = membership(labels).T, labels.max() + 1
-        pairs = ((link.data, (np.repeat(labels, np.diff(link.indptr)), labels[link.indices])) for link in self.links)
-        links = tuple(sparse.csr_array(entries, shape=(count, count)) for entries in pairs)  # which adds them up
-        return Groups(members @ self.voices, members @ self.totals, links, self.norms)
+        return Groups(summed(labels, self.voices), summed(labels, self.totals), self.links.joined(labels), self.norms)
 
 
 def _repeats(embeddings: Floats) -> Floats:
@@ -100,12 +93,6 @@ def _repeats(embeddings: Floats) -> Floats:
     parts = np.array_split(embeddings, 1 + len(embeddings) ** 2 // 4_000_000)
     counts = [((part @ embeddings.T - low) / (high - low)).clip(0, 1).sum(axis=1) for part in parts]
     return np.concatenate(counts).clip(min=1).astype(np.float32)
-
-
-def membership(labels: Indices) -> sparse.csr_array:
-    """(item, label), 1 where the item has that label."""
-    ones = np.ones(len(labels), np.float32)
-    return sparse.csr_array((ones, labels, np.arange(len(labels) + 1)), shape=(len(labels), labels.max() + 1))
 
 
 @dataclass(frozen=True)
@@ -119,10 +106,13 @@ class Side:
 
     def traits(self, norms: Norms) -> Floats:
         """(..., trait): the group's size first, then how well it is heard and how alike its own pieces are."""
-        pieces, seconds, alone, weight, squared = np.moveaxis(np.maximum(self.totals, 1e-4), -1, 0)
+        totals = np.maximum(self.totals, 1e-4)
+        pieces, seconds, alone, weight, squared = (totals[..., kind] for kind in range(totals.shape[-1]))
         cohesion = (self.energy - squared + norms.same) / (np.maximum(weight**2 - squared, 0) + 1)
-        sizes = np.log(np.minimum([weight, seconds / _FULL_WEIGHT, pieces], _ENOUGH) + 0.05)
-        return np.stack([*sizes, weight / pieces, alone / seconds, cohesion, self.energy / weight**2], axis=-1)
+        quality = (weight / pieces, alone / seconds, cohesion, self.energy / weight**2)
+        traits = _side_by_side(weight, seconds / _FULL_WEIGHT, pieces, *quality)
+        traits[..., :3] = np.log(np.minimum(traits[..., :3], _ENOUGH) + 0.05)
+        return traits
 
 
 def evidence(left: Side, right: Side, products: Floats, links: Floats, norms: Norms) -> Floats:
@@ -138,7 +128,14 @@ def evidence(left: Side, right: Side, products: Floats, links: Floats, norms: No
     cosine = products / np.sqrt(np.maximum(left.energy * right.energy, 1e-12))
     links = links.clip(min=0) / (np.minimum(*weights) / _ENOUGH).clip(min=1)[..., None]
     same, different = links[..., Link.SAME], links[..., Link.DIFFERENT]
-    clues = [similarity, cosine, (small[..., 5] + large[..., 5]) / 2 - similarity]
-    clues += [(same - different) / (same + different + 0.2)]
-    clues += [np.full_like(cosine, norm) for norm in (norms.same, norms.different, norms.overall, norms.contrast)]
-    return np.concatenate([small, large, np.log1p(4 * links), np.stack(clues, axis=-1)], axis=-1, dtype=np.float32)
+    gap, opinion = (small[..., 5] + large[..., 5]) / 2 - similarity, (same - different) / (same + different + 0.2)
+    clues = _side_by_side(similarity, cosine, gap, opinion, norms.same, norms.different, norms.overall, norms.contrast)
+    return np.concatenate([small, large, np.log1p(4 * links), clues], axis=-1, dtype=np.float32)
+
+
+def _side_by_side(first: np.ndarray, *others: np.ndarray | float) -> Floats:
+    """Along a new last axis, each in the shape of the first."""
+    columns = np.empty((*first.shape, 1 + len(others)), np.float32)
+    for number, column in enumerate((first, *others)):
+        columns[..., number] = column
+    return columns

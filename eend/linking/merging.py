@@ -14,7 +14,7 @@ _SURE = 1.5  # log odds; within a block only such merges are made, unless that l
 
 
 def renumbered(labels: Indices) -> Indices:
-    return np.unique(labels, return_inverse=True)[1]
+    return ((np.bincount(labels) > 0).cumsum() - 1)[labels]
 
 
 class Table:
@@ -25,7 +25,7 @@ class Table:
         self.alive = np.ones(len(groups), bool)
         self._norms = groups.norms
         self._totals = groups.totals.copy()
-        self._pairs = np.stack([groups.voices @ groups.voices.T, *(link.toarray() for link in groups.links)], axis=-1)
+        self._pairs = np.dstack([groups.voices @ groups.voices.T, groups.links.toward(self.labels, self.labels)])
 
     def clues(self, rows: Indices, columns: Indices) -> Floats:
         """(..., clue) for the pairs that `rows` and `columns` broadcast to."""

@@ -4,7 +4,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from eend.linking.groups import Floats, Groups, Indices, Side, evidence, membership
+from eend.linking.groups import Floats, Groups, Indices, Side, evidence
+from eend.linking.links import summed
 from eend.linking.merging import Verdict, renumbered
 from eend.pieces import Link
 
@@ -14,8 +15,7 @@ _PAIRS_AT_ONCE = 50_000
 
 def piece_clues(pieces: Groups, labels: Indices, chosen: Indices) -> tuple[Floats, np.ndarray]:
     """(chosen piece, group, clue), with each piece taken out of its own group, and where that leaves none."""
-    members = membership(labels).T
-    voices, totals = members @ pieces.voices, members @ pieces.totals
+    voices, totals = summed(labels, pieces.voices), summed(labels, pieces.totals)
     own = labels[chosen, None] == np.arange(len(voices))
     energy = np.square(pieces.voices[chosen]).sum(axis=1, keepdims=True)
     products = pieces.voices[chosen] @ voices.T - own * energy
@@ -23,18 +23,9 @@ def piece_clues(pieces: Groups, labels: Indices, chosen: Indices) -> tuple[Float
         np.square(voices).sum(axis=1) - own * (2 * products + energy),
         totals - own[..., None] * pieces.totals[chosen, None],
     )
-    links = np.stack([_links_to_groups(link, labels, chosen) for link in pieces.links], axis=-1)
+    links = pieces.links.toward(chosen, labels)
     clues = evidence(Side(energy, pieces.totals[chosen, None]), rest, products, links, pieces.norms)
     return clues, own & (np.bincount(labels) == 1)
-
-
-def _links_to_groups(link: csr_array, labels: Indices, chosen: Indices) -> Floats:
-    """`link[chosen] @ membership(labels)`, dense. With few pieces, scipy's checks would take most of the time."""
-    groups, firsts = labels.max() + 1, link.indptr[chosen]
-    counts = link.indptr[chosen + 1] - firsts
-    entries = np.arange(counts.sum()) + np.repeat(firsts - counts.cumsum() + counts, counts)
-    cells = np.repeat(np.arange(len(chosen)) * groups, counts) + labels[link.indices[entries]]
-    return np.bincount(cells, link.data[entries], len(chosen) * groups).reshape(-1, groups).astype(np.float32)
 
 
 def piece_odds(pieces: Groups, labels: Indices, chosen: Indices, judge: Verdict) -> Floats:
@@ -48,17 +39,20 @@ def piece_odds(pieces: Groups, labels: Indices, chosen: Indices, judge: Verdict)
 
 def phrases(pieces: Groups, labels: Indices) -> tuple[Groups, Indices, Indices]:
     """The unbroken runs of pieces with one label: the runs, their labels, and each piece's run."""
-    links = pieces.links[Link.CONTINUES].tocoo()
-    links.data = links.data * (labels[links.row] == labels[links.col])
-    links.eliminate_zeros()
-    _, run_of = connected_components(links, directed=False)
+    left, right, values = pieces.links
+    tied = (values[:, Link.CONTINUES] > 0) & (labels[left] == labels[right])
+    graph = csr_array((np.ones(tied.sum()), (left[tied], right[tied])), shape=(len(labels),) * 2)
+    run_of = connected_components(graph, directed=False)[1].astype(np.intp)
     return pieces.joined(run_of), labels[np.unique(run_of, return_index=True)[1]], run_of
 
 
 def resort(pieces: Groups, labels: Indices, judge: Verdict) -> Indices:
     """Move each piece to its likeliest group, and each run too, whose pieces hold one another in place."""
-    runs, run_labels, run_of = phrases(pieces, _move(pieces, labels, judge))
-    return _move(pieces, _move(runs, run_labels, judge)[run_of], judge)
+    if not labels.any():
+        return labels
+    runs, run_labels, run_of = phrases(pieces, moved := _move(pieces, labels, judge))
+    by_run = _move(runs, run_labels, judge)[run_of]
+    return labels if (labels == moved).all() and (labels == by_run).all() else _move(pieces, by_run, judge)
 
 
 def _move(pieces: Groups, labels: Indices, judge: Verdict) -> Indices:

@@ -7,10 +7,11 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from scipy.linalg import block_diag
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from torch import Tensor, nn
 
-from eend.linking.groups import Floats, Groups, Indices, Total, membership
+from eend.linking.groups import Floats, Groups, Indices, Total
 from eend.linking.judge import Judge
 from eend.linking.merging import Table, Verdict, agglomerate
 from eend.linking.sorting import phrases, piece_clues, resort
@@ -24,6 +25,11 @@ _COSINE = -7  # its place among the clues
 _WIDTH = 32
 _MEMBERS = 3
 _SIGNS = [0] * 14 + [1, 1, -1, -1] + [1, 1, -1, 1] + [0] * 4  # of the traits, links, likenesses and norms
+
+
+def membership(labels: Indices) -> csr_array:
+    """(item, label), 1 where the item has that label."""
+    return csr_array((np.ones(len(labels), np.float32), (np.arange(len(labels)), labels)))
 
 
 @dataclass(frozen=True)
