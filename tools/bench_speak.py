@@ -7,7 +7,6 @@ import argparse
 import time
 
 import numpy as np
-import onnxruntime
 import soxr
 
 from dialogue.speech.empathy import ANSWERS
@@ -16,6 +15,7 @@ from talkbase.scoring.wer import score_transcripts
 from talkbase.signal import RATE, Samples, Signal
 from talkbase.transcript import Segment, Transcript
 from talklab.compute import Compute
+from talklab.runtime import onnxruntime
 from talkover.speaking import speak
 from tsasr.catalog import load_recognizer
 from tsasr.packing import Stretch

@@ -5,7 +5,6 @@ import unicodedata
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from pydantic import Field, TypeAdapter
 
 from dialogue.speech import espeak, sound
@@ -16,6 +15,7 @@ from talkbase.formats.documents import Schema, checked, read_json
 from talkbase.machine import cores
 from talkbase.signal import Samples
 from talklab import hub
+from talklab.runtime import session
 
 DEFAULT = "en_US-ljspeech-medium"
 
@@ -52,10 +52,8 @@ class PiperVoice:
         model, config = _files(source)
         self._config = checked(config, read_json(config), TypeAdapter(_Config))
         self.rate, self.language = self._config.audio.sample_rate, language_of(self._config.espeak.voice)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads or cores()
         try:
-            self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+            self._session = session(model, threads or cores())
         except Exception as error:  # ONNX Runtime's errors share no class
             raise ModelError(f"{model}: is not a Piper voice ({error})") from error
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import kaldi_native_fbank as knf
 import numpy as np
-import onnxruntime
 
 from talkbase.errors import ModelError
 from talkbase.signal import RATE, Samples
 from talklab import hub
 from talklab.compute import Compute
+from talklab.runtime import session
 from talklab.speakers.encoder import SpeakerEncoder, Vectors, unit
 
 REPOSITORY = "csukuangfj/speaker-embedding-models"
@@ -25,13 +25,8 @@ class CamPlusPlus(SpeakerEncoder):
     dimension = 192
 
     def __init__(self, path: Path, compute: Compute) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        providers = ["CPUExecutionProvider"]
-        if compute.device.type == "cuda" and "CUDAExecutionProvider" in onnxruntime.get_available_providers():
-            providers.insert(0, "CUDAExecutionProvider")
         try:
-            self._session = onnxruntime.InferenceSession(path, options, providers)
+            self._session = session(path, cuda=compute.device.type == "cuda")
             shape = self.describe([np.zeros(RATE, np.float32)]).shape
         except Exception as error:  # the runtime's errors have no base class of their own
             raise ModelError(f"{path}: not an ONNX export of CAM++: {error}") from error

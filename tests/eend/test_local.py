@@ -1,5 +1,4 @@
 import numpy as np
-import onnxruntime
 import pytest
 import torch
 
@@ -10,15 +9,16 @@ from eend.windows import slide
 from talkbase.signal import RATE, Signal
 from talklab import hub
 from talklab.compute import Compute
+from talklab.runtime import session
 
 
 def test_our_module_equals_the_hubs_graph(talk):
     waveforms = talk[: 20 * RATE].reshape(2, -1)
-    session = onnxruntime.InferenceSession(hub.fetch(HUB_MODEL, "onnx/model.onnx"))
+    graph = session(hub.fetch(HUB_MODEL, "onnx/model.onnx"))
     with torch.inference_mode():
         model = SincLstm.pretrained()
         found = model.head.linear(model(torch.from_numpy(waveforms))).log_softmax(-1)
-    np.testing.assert_allclose(found, session.run(None, {"input_values": waveforms[:, None]})[0], atol=5e-3)
+    np.testing.assert_allclose(found, graph.run(None, {"input_values": waveforms[:, None]})[0], atol=5e-3)
 
 
 class Bits(Network):
