@@ -1,6 +1,7 @@
 """What every EEND model is: an encoder of frames, and a head that finds speakers in them."""
 
 from abc import ABC, abstractmethod
+from typing import Self
 
 from torch import Tensor, nn
 
@@ -34,6 +35,10 @@ class Network(nn.Module, ABC):
         The number of speakers may change from call to call, as it does with attractors.
         """
         return self.head.activity(self(waveforms))
+
+    def for_inference(self) -> Self:
+        """Itself, made faster where a model knows how. It may then no longer learn or be saved."""
+        return self
 
     def losses(self, waveforms: Tensor, labels: Tensor) -> dict[str, Tensor]:
         """The terms of the loss, for (batch, frame, speaker) labels."""

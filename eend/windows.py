@@ -61,9 +61,13 @@ def slide(model: Network, signal: Signal, compute: Compute, advance: Callable[[f
         for waveform, start in zip(waveforms, batch * model.frame_step, strict=True):
             samples = signal.read(start, start + model.window)[: len(waveform)]
             waveform[: len(samples)] = samples
-        activity = model.activity(torch.from_numpy(waveforms).to(compute.device)).float().cpu().numpy()
+        sounding = np.ptp(waveforms, axis=1) > 0
+        heard = np.flatnonzero(sounding) if sounding.any() else [0]  # one window tells the shape
+        found = model.activity(torch.from_numpy(waveforms[heard]).to(compute.device)).float().cpu().numpy()
+        activity = np.zeros((len(batch), *found.shape[1:]), np.float32)
+        activity[sounding] = found[: sounding.sum()]
         advance(len(batch) / count)
-        return activity * (np.ptp(waveforms, axis=1) > 0)[:, None, None]
+        return activity
 
     batches = compute.map(run, compute.batches(starts, _BATCH))
     streams = max(1, *(batch.shape[2] for batch in batches))

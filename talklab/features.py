@@ -8,6 +8,7 @@ from talkbase.signal import RATE
 
 FRAME_RATE = 100
 _FFT_SIZE = 400
+_CACHED = 4 * RATE  # samples whose spectra fit a CPU's cache
 
 
 def _slaney_filters(bands: int, highest: float) -> Tensor:
@@ -34,6 +35,12 @@ class MelPower(nn.Module):
 
     def forward(self, waveforms: Tensor) -> Tensor:
         """(..., sample) to (..., frame, band)."""
+        rows = waveforms[None].flatten(0, -2)
+        parts = rows.split(_CACHED // (rows.shape[1] + 1) + 1 if rows.is_cpu else len(rows))
+        powers = torch.cat([self._powers(part) for part in parts])
+        return powers.reshape(*waveforms.shape[:-1], *powers.shape[1:])
+
+    def _powers(self, waveforms: Tensor) -> Tensor:
         padded = nn.functional.pad(waveforms, (_FFT_SIZE // 2, _FFT_SIZE // 2))
         spectra = torch.fft.rfft(padded.unfold(-1, _FFT_SIZE, RATE // FRAME_RATE) * self.window)
         with torch.autocast(waveforms.device.type, enabled=False):  # half precision cannot hold the range of powers

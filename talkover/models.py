@@ -110,7 +110,7 @@ def _load_separator(separator: Choice, compute: Compute) -> nn.Module:
 def _load_diarizer(local: Choice, speaker: Choice, compute: Compute) -> Linked:
     voices = _load_speakers(speaker, compute)
     judge = Judge.load(voices.encoder.name, own_folder(speaker.source))
-    return Linked(Model.load(local.source).network.to(compute.device), voices, judge, compute)
+    return Linked(Model.load(local.source).network.to(compute.device).for_inference(), voices, judge, compute)
 
 
 @lru_cache(maxsize=1)

@@ -1,6 +1,7 @@
 """The hub's segmentation model: band-pass filters, convolutions and a BLSTM with a powerset head."""
 
 from pathlib import Path
+from typing import Self
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -11,7 +12,7 @@ from eend.layers.heads import Powerset
 from eend.network import Network
 from talkbase.errors import ModelError
 from talkbase.signal import RATE
-from talklab import hub
+from talklab import hub, int8
 
 HUB_MODEL = "onnx-community/pyannote-segmentation-3.0"
 
@@ -24,11 +25,11 @@ class SincLstm(Network):
 
     def __init__(self) -> None:
         super().__init__()
-        self.input_norm = nn.InstanceNorm1d(1, affine=True)
+        self.input_norm = nn.GroupNorm(1, 1)
         self.convolutions = nn.ModuleList(
             [nn.Conv1d(1, 80, 251, stride=10, bias=False), nn.Conv1d(80, 60, 5), nn.Conv1d(60, 60, 5)]
         )
-        self.norms = nn.ModuleList(nn.InstanceNorm1d(width, affine=True) for width in (80, 60, 60))
+        self.norms = nn.ModuleList(nn.GroupNorm(width, width) for width in (80, 60, 60))
         self.lstm = nn.LSTM(60, 128, num_layers=4, bidirectional=True, batch_first=True)
         self.dense = nn.Sequential(nn.Linear(256, 128), nn.LeakyReLU(), nn.Linear(128, 128), nn.LeakyReLU())
         self.head = Powerset(128, speakers=3)
@@ -38,15 +39,18 @@ class SincLstm(Network):
         hidden = self.input_norm(waveforms[:, None])
         for layer, (convolution, norm) in enumerate(zip(self.convolutions, self.norms, strict=True)):
             hidden = convolution(hidden)
-            hidden = functional.leaky_relu(norm(functional.max_pool1d(hidden if layer else hidden.abs(), 3)))
+            hidden = functional.leaky_relu_(norm(functional.max_pool1d(hidden if layer else hidden.abs_(), 3)))
         return hidden.transpose(1, 2)
 
     def forward(self, waveforms: Tensor) -> Tensor:
-        # On a CPU, a few windows' filter outputs fit the cache, while the LSTM gains from a large batch.
-        parts = waveforms.split(2 if waveforms.is_cpu else len(waveforms))
+        # On a CPU, one window's filter outputs fit the cache, while the LSTM gains from a large batch.
+        parts = waveforms.split(1 if waveforms.is_cpu else len(waveforms))
         hidden = torch.cat([self._front_end(part) for part in parts])
         with torch.autocast(hidden.device.type, enabled=False):  # most CPUs have no LSTM in half precision
             return self.dense(self.lstm(hidden.float())[0])
+
+    def for_inference(self) -> Self:
+        return int8.quantize(self, "lstm")
 
     @classmethod
     def pretrained(cls, source: str = HUB_MODEL) -> "SincLstm":

@@ -12,7 +12,7 @@ from talklab.compute import Compute
 
 Vectors = NDArray[np.float32]
 
-_BATCH = 16  # clips at once on a CPU
+_BATCH = 8  # clips at once on a CPU
 _CLIP, _SHORTEST_CLIP = 1.5, 0.5  # seconds
 
 

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from talkbase.signal import RATE, Samples
+from talklab import int8
 from talklab.checkpoint import Checkpoint
 from talklab.features import FRAME_RATE, MelPower
 from talklab.speakers.encoder import SpeakerEncoder, Vectors
@@ -58,6 +59,10 @@ class Ge2e(nn.Module, SpeakerEncoder):
         waveforms = nn.utils.rnn.pad_sequence([torch.from_numpy(clip) for clip in clips], batch_first=True)
         with torch.inference_mode():
             return self(waveforms.to(device), torch.tensor([len(clip) for clip in clips], device=device)).cpu().numpy()
+
+    def for_inference(self) -> "Ge2e":
+        """The first layer stays exact: 8 bits cannot hold the range of the powers."""
+        return int8.quantize(self, "layers.1", "layers.2")
 
     def checkpoint(self) -> Checkpoint:
         return Checkpoint.of({"task": "speaker", "encoder": self.name}, self)

@@ -23,7 +23,7 @@ def own_folder(source: str) -> Path | None:
 def load_encoder(source: str, compute: Compute) -> SpeakerEncoder:
     """`source` is `ge2e`, the folder of a fine-tuned copy, `campplus`, or CAM++'s ONNX file or its folder."""
     if source == Ge2e.name or own_folder(source):
-        return Ge2e.load((own_folder(source) or SHIPPED.parent) / SHIPPED.name).to(compute.device)
+        return Ge2e.load((own_folder(source) or SHIPPED.parent) / SHIPPED.name).to(compute.device).for_inference()
     from talklab.speakers.campplus import CamPlusPlus
 
     if source != CamPlusPlus.name and not Path(source).exists():

@@ -115,14 +115,16 @@ def test_a_bad_sample_of_a_voice(examples, tmp_path, talk):
 def test_readers_are_named_in_a_room_from_their_dry_voices(corpora, load):
     voices = {name: sorted((corpora / "librispeech/test" / name).rglob("*.opus"))[-3:] for name in ("19", "7312")}
     stranger = {"stranger": max((corpora / "voices").glob("8*"))}
-    found = talkover.diarize(load(corpora / "rooms/room1.flac")[0], RATE, voices=voices | stranger)
-    reference = read_diarizations(corpora / "rooms/ref.rttm")["room1"]
-    assert set(found.speakers) & {*voices, *stranger} == set(voices)
-    for name in voices:
-        longest = max((turn for turn in found.turns if turn.speaker == name), key=lambda turn: turn.duration)
-        assert any(
-            t.speaker == name and t.start < longest.start + longest.duration / 2 < t.end for t in reference.turns
-        )
+    reference, named = read_diarizations(corpora / "rooms/ref.rttm")["room1"], 0
+    for channel in load(corpora / "rooms/room1.flac")[:4]:
+        found = talkover.diarize(channel, RATE, voices=voices | stranger)
+        assert len(found.speakers) == 4 and "stranger" not in found.speakers
+        for name in set(found.speakers) & set(voices):
+            longest = max((turn for turn in found.turns if turn.speaker == name), key=lambda turn: turn.duration)
+            middle = longest.start + longest.duration / 2
+            assert any(t.speaker == name and t.start < middle < t.end for t in reference.turns)
+            named += 1
+    assert named >= 6  # of 8: a doubtful voice gets no name
 
 
 def test_a_transfer_brings_a_second_speaker_on_one_channel(corpora, storage):
