@@ -1,4 +1,4 @@
-from talkover.cli import app
+from talkover.cli import main
 
 if __name__ == "__main__":
-    app(prog_name="talkover")
+    main()

@@ -1,8 +1,13 @@
 """The `talkover` command. Its modules import heavy libraries only when a command runs."""
 
+import atexit
+import gc
+
 import typer
 
 from talkover.cli import analytics, bench, live, prepare, process, research, respond, rover, score, serve, speak, tune
+
+_SWEEP = 100_000  # new objects
 
 app = typer.Typer(
     help="Who said what, and when.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
@@ -25,3 +30,10 @@ app.command(context_settings=research.OVERRIDES)(research.train)
 app.command()(research.average)
 app.command()(tune.tune)
 app.command()(bench.bench)
+
+
+def main() -> None:
+    """`app` in a process of its own. Sweeping the objects of torch for garbage would take a fifth of a short run."""
+    gc.set_threshold(_SWEEP)
+    atexit.register(gc.freeze)
+    app(prog_name="talkover")
