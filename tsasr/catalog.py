@@ -1,17 +1,14 @@
 """The recognizer that a name or a folder stands for."""
 
-import logging
 import shutil
 from pathlib import Path
 
-from talkbase.errors import ModelError
 from talklab import hub
 from talklab.checkpoint import Checkpoint
 from talklab.compute import Compute
+from talklab.whisper.layouts import is_ctranslate2
 from tsasr.models.adapters import shipped_adapters
 from tsasr.models.recognizer import Recognizer
-
-log = logging.getLogger(__name__)
 
 ESPNET = "espnet:"
 
@@ -34,13 +31,7 @@ def load_recognizer(source: str, compute: Compute, nbest: int = 1) -> Recognizer
         return Ctc(source, compute, nbest)
     from tsasr.models.whisper import Whisper
 
-    whisper = Whisper(source, compute, nbest)
-    if adapters := shipped_adapters(source):
-        try:
-            whisper.adapt(adapters)
-        except ModelError as error:  # a machine with no network may have been given only the converted decoder
-            log.warning("Overlap is separated, but read without adapters, since their encoder is missing: %s", error)
-    return whisper
+    return Whisper(source, compute, nbest, shipped_adapters(source))
 
 
 def _trained(path: Path, compute: Compute, nbest: int) -> Recognizer:
@@ -51,15 +42,13 @@ def _trained(path: Path, compute: Compute, nbest: int) -> Recognizer:
         return AcousticRecognizer(checkpoint, compute, nbest)
     from tsasr.models.whisper import Whisper
 
-    whisper = Whisper(checkpoint.config["model"], compute, nbest)
-    whisper.adapt(path)
-    return whisper
+    return Whisper(checkpoint.config["model"], compute, nbest, path)
 
 
 def _is_ctc(source: str) -> bool:
     def keep_config(folder: Path) -> None:
         shutil.copy(hub.fetch(source, "config.json"), folder / "config.json")
 
-    if Path(source, "model.bin").is_file() or ("whisper" in source.lower() and not Path(source).exists()):
+    if is_ctranslate2(source) or ("whisper" in source.lower() and not Path(source).exists()):
         return False
     return b'ForCTC"' in (hub.converted(source, "config", keep_config) / "config.json").read_bytes()

@@ -8,10 +8,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from talkbase.errors import OptionError
-from talklab.pretrained import load_pretrained, load_tokenizer
+from talklab.pretrained import load_pretrained
+from talklab.whisper import Tokens
 
 _IGNORED = -100
-_MULTILINGUAL = 51865  # tokens, at least
 
 
 class Reading(NamedTuple):
@@ -31,22 +31,20 @@ class Decoder(nn.Module):
 
     def __init__(self, model: str) -> None:
         super().__init__()
-        self.name, self.tokenizer = model, load_tokenizer(model)
+        self.name, self._tokens = model, Tokens(model)
         self.network = load_pretrained("WhisperModel", model).decoder.requires_grad_(False)
 
     def prompt(self, language: str) -> list[int]:
-        task = [language, "transcribe"] if self.network.config.vocab_size >= _MULTILINGUAL else []
-        prompt = [self.tokenizer.token_to_id(f"<|{name}|>") for name in ("startoftranscript", *task, "notimestamps")]
-        if None in prompt:
+        if self._tokens.multilingual and language not in self._tokens.languages:
             raise OptionError(f"data.language: {self.name} has no language {language!r}")
-        return prompt
+        return self._tokens.prompt(language)
 
     def tokens(self, text: str) -> list[int]:
-        return self.tokenizer.encode(f" {text}".rstrip(), add_special_tokens=False).ids
+        return self._tokens.tokenizer.encode(f" {text}".rstrip(), add_special_tokens=False).ids
 
     def forward(self, states: Tensor, texts: Sequence[str], languages: Sequence[str]) -> Reading:
         """How well it foresees each token of the texts from (text, frame, width) states and the tokens before."""
-        prompts, end = list(map(self.prompt, languages)), self.tokenizer.token_to_id("<|endoftext|>")
+        prompts, end = list(map(self.prompt, languages)), self._tokens.end
         rows = [torch.tensor([*prompt, *self.tokens(text), end]) for prompt, text in zip(prompts, texts, strict=True)]
         tokens = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=_IGNORED).to(states.device)
         read = self.network(tokens[:, :-1].clamp(min=0), encoder_hidden_states=states, use_cache=False)

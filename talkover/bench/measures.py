@@ -11,12 +11,11 @@ from talkbase.formats import read_diarizations, read_transcripts, read_uem
 from talkbase.scoring.der import score_diarization
 from talkbase.scoring.wer import score_transcripts
 from talkover.bench.sets import TestSet, long_array, long_set, standard_sets
-from talkover.bench.systems import run_cold, run_peer, run_warm
+from talkover.bench.systems import peers_whisper, run_cold, run_peer, run_warm
 from talkover.bench.targets import as_roles, speaker_wer
 from talkover.options import Options
 from talkover.pipeline import Pipeline
 from talkover.target import OTHER, TARGET
-from tsasr.models.whisper_files import whisper_folder
 
 COLLAR = 0.25
 _DEFAULT_FORMATS = ("json", "txt", "html")
@@ -126,7 +125,7 @@ class Bench:
         yield Row(f"peak memory, separating {hours:g} h of 8 channels, blind", "GB", cost.peak_bytes / 1e9, note=note)
 
     def _whisper(self) -> Path:
-        return whisper_folder(Pipeline.of(Options()).models.asr[0].source)
+        return peers_whisper(Pipeline.of(Options()).models.asr[0].source)
 
 
 def _der(test: TestSet, folder: Path, files: str = "[!.]*") -> tuple[float | None, str]:

@@ -12,10 +12,19 @@ from typing import Any, NamedTuple
 from rich.progress import Progress
 
 from talkbase.errors import TalkoverError
+from talkbase.extras import importing
+from talklab import hub
 from talkover.batch.runner import run_batch
 from talkover.batch.tasks import Diarizing, Transcribing
 from talkover.options import Options
 
+_WHISPER_FILES = (
+    "config.json",
+    "generation_config.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "model.safetensors",
+)
 # A child's peak memory counts that of the process that started it, so a small one does the starting.
 _WATCHER = """
 import resource, subprocess, sys
@@ -55,6 +64,20 @@ def run_peer(command: Sequence[str], files: Sequence[Path], folder: Path, whispe
     """The seconds that the peer says it took to `diarize` and to `recognize`."""
     recognizer = ["--whisper", str(whisper)] if whisper else []
     return json.loads(_last_line([*command, folder, *files, *recognizer]))
+
+
+def peers_whisper(source: str) -> Path:
+    """A hub model as faster-whisper takes it."""
+
+    def convert(folder: Path) -> None:
+        with importing({"ctranslate2": "dev"}):
+            from ctranslate2.converters import TransformersConverter
+
+        config, *_ = (hub.fetch(source, name) for name in _WHISPER_FILES)
+        converter = TransformersConverter(str(config.parent), copy_files=["tokenizer.json"])
+        converter.convert(str(folder), quantization="float16", force=True)
+
+    return hub.converted(source, "whisper", convert)
 
 
 def _last_line(command: Sequence[str | Path]) -> str:

@@ -12,9 +12,7 @@ from talkbase.formats import read_diarizations, read_transcripts
 from talkbase.scoring.separation import si_sdr
 from talkbase.scoring.wer import score_transcripts
 from talkbase.signal import RATE
-from talklab.compute import Compute
 from talkover.bench.targets import as_roles, speaker_wer
-from tsasr.catalog import load_recognizer
 
 
 @pytest.fixture(scope="module")
@@ -165,21 +163,6 @@ def test_others_who_overlap_each_other_are_in_their_track_once(duet, pairs, tmp_
     tracks = talkover.separate(duet.sum(0), RATE, rttm=rttm, target=pairs / "anchors/7312.flac", overlap="ignore")
     np.testing.assert_allclose(tracks["other"].samples(), duet.sum(0), atol=2e-3)
     assert "target's voice was not found" in caplog.text
-
-
-def test_without_the_adapters_encoder_overlap_is_still_separated(duet, monkeypatch, caplog):
-    def offline(source):
-        raise talkover.ModelError("no network")
-
-    monkeypatch.setattr("tsasr.models.whisper.encoder_folder", offline)
-    recognizer = load_recognizer("openai/whisper-base", Compute.choose("cpu"))
-    assert "without adapters" in caplog.text
-    monkeypatch.setattr("talkover.models.Models.recognizers", lambda self: [recognizer])
-    assert (
-        talkover.transcribe(duet.sum(0), RATE).text
-        == talkover.transcribe(duet.sum(0), RATE, overlap="separate").text
-        != ""
-    )
 
 
 def test_an_overlap_that_is_not_there_adds_no_words(examples, load, tmp_path):

@@ -1,73 +1,47 @@
-"""Whisper on CTranslate2."""
+"""Whisper as a recognizer."""
 
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from threading import Lock
 
-import ctranslate2
 import numpy as np
 import torch
-from tokenizers import Tokenizer
+from torch.nn.functional import interpolate
 
-from talkbase.errors import ModelError
 from talkbase.signal import RATE, Samples, to_samples
 from talkbase.transcript import Word
 from talklab.checkpoint import Checkpoint
 from talklab.compute import Compute
-from talklab.features import FRAME_RATE
-from talklab.whisper import WhisperMel, encoder_folder
+from talklab.whisper import Memory, Tokens, WhisperDecoder, WhisperEncoder, WhisperMel
 from tsasr.models.recognizer import Heard, Recognizer, TargetRecognizer, mean_confidence
-from tsasr.models.whisper_files import whisper_folder
+from tsasr.models.whisper_search import Found, Search
+from tsasr.models.whisper_times import STATES_PER_SECOND, token_times
 from tsasr.models.whisper_words import before_loop, timed_words
 from tsasr.nbest import with_alternatives
 
-_STATES_PER_SECOND = 50
-_LONGEST_TEXT = 448  # tokens, the decoder's limit
+_BATCH = 8  # clips in one search on a CPU
+_LONGEST_TEXT = 224  # tokens, as in its training
 _TOKENS_PER_SECOND = 14  # above the fastest speech in the scripts that take the most tokens
 _WELL_FILLED = 14.0  # seconds of speech
 _TAIL = 1.0  # seconds of silence that tell the decoder that the speech is over
-_WIDEST_SHORTENED = 512  # the encoder's width in whisper-base; larger models are untried on shorter windows
+_WIDEST_HURRIED = 512  # the width of whisper-base; larger models are untried on shorter windows and fewer frames
 _NO_SPEECH = 0.6  # above this chance of no speech, words that are less sure than this are invented
 
 
 class Whisper(Recognizer):
+    """`adapters` is a checkpoint for overlap."""
+
     window = 30.0
 
-    def __init__(self, source: str, compute: Compute, nbest: int = 1) -> None:
-        self._source, self._compute, self._nbest = source, compute, nbest
-        self._adapters: Path | None = None
+    def __init__(self, source: str, compute: Compute, nbest: int = 1, adapters: Path | None = None) -> None:
+        self._source, self._compute, self._nbest, self._adapters = source, compute, nbest, adapters
         self._adapted: TargetRecognizer | None = None
         self._loading = Lock()
-        folder = whisper_folder(source)
-        try:
-            self._model = ctranslate2.models.Whisper(
-                str(folder),
-                compute.device.type,
-                device_index=compute.device.index or 0,
-                compute_type="int8" if compute.device.type == "cpu" else "auto",
-                inter_threads=compute.jobs,
-                intra_threads=compute.threads,
-            )
-            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        except Exception as error:  # the tokenizer raises no narrower class
-            raise ModelError(f"{source}: cannot be loaded: {error}") from error
-        self._special = {token.content: id for id, token in self._tokenizer.get_added_tokens_decoder().items()}
-        self._mel = WhisperMel(self._model.n_mels)
-        self._text_end = self._token("endoftext")
-        languages = range(self._token("startoftranscript") + 1, self._token("translate"))
-        self.languages = [str(self._tokenizer.id_to_token(token))[2:-2] for token in languages]
-        if not self._model.is_multilingual:
-            self.languages = ["en"]
-        self._can_shorten = self._encode([np.zeros(1, np.float32)], 0.1).shape[-1] <= _WIDEST_SHORTENED
-
-    def _token(self, name: str) -> int:
-        return self._special[f"<|{name}|>"]
-
-    def adapt(self, adapters: Path) -> None:
-        """Use this checkpoint for overlap. Its encoder is converted now, so that no later recording needs the hub."""
-        encoder_folder(self._source)
-        self._adapters = adapters
+        self._encoder, self._tokens = WhisperEncoder.fast(source, compute.device), Tokens(source)
+        self._search = Search(WhisperDecoder.fast(source, compute.device), self._tokens)
+        self._mel = WhisperMel(self._encoder.bands).to(compute.device)
+        self._hurried = self._encoder.width <= _WIDEST_HURRIED
+        self.languages = list(self._tokens.languages)
 
     def for_targets(self) -> TargetRecognizer | None:
         with self._loading:
@@ -77,67 +51,58 @@ class Whisper(Recognizer):
                 self._adapted = AdaptedWhisper(self, self._source, Checkpoint.read(self._adapters), self._compute)
         return self._adapted
 
-    def _encode(self, clips: Sequence[Samples], seconds: float) -> ctranslate2.StorageView:
-        padded = (torch.from_numpy(np.pad(clip, (0, to_samples(seconds) - len(clip)))) for clip in clips)
-        features = np.ascontiguousarray([self._mel(clip[None])[0].numpy() for clip in padded])
-        return self._model.encode(ctranslate2.StorageView.from_array(features))
-
-    def _detect_language(self, encoded: ctranslate2.StorageView, seconds: Sequence[float]) -> str:
-        if len(self.languages) == 1:
-            return self.languages[0]
-        votes: Counter[str] = Counter()
-        for guesses, weight in zip(self._model.detect_language(encoded), seconds, strict=True):
-            votes.update({token[2:-2]: probability * weight for token, probability in guesses})
-        return votes.most_common(1)[0][0]
-
     def language_of(self, speech: Samples) -> str:
-        return self._detect_language(self._encode([speech[: to_samples(self.window)]], self.window), [1])
+        return self._language(self._compute.map(self._listen, [speech[: to_samples(self.window)]]), [1])
 
     def recognize(self, clips: Sequence[Samples], language: str | None) -> Heard:
-        seconds = [len(clip) / RATE for clip in clips]
-        # Well-filled windows are read as well without their padding, and faster. Short clips are read worse.
-        shortened = self._can_shorten and max(seconds) >= _WELL_FILLED
-        encoded = self._encode(clips, min(round(max(seconds) + _TAIL, 1), self.window) if shortened else self.window)
-        words, language = self.decode(encoded, seconds, language or self._detect_language(encoded, seconds))
+        memories, seconds = self._compute.map(self._listen, clips), [len(clip) / RATE for clip in clips]
+        words, language = self.decode(
+            memories, seconds, language or self._language(memories, seconds), halved=self._hurried
+        )
         return Heard([found if clip.any() else [] for found, clip in zip(words, clips, strict=True)], language)
 
-    def decode(self, encoded: ctranslate2.StorageView, seconds: Sequence[float], language: str, beam: int = 1) -> Heard:
-        """The words in an encoder's (clip, frame, width) states, whose first `seconds` hold sound."""
-        names = ["startoftranscript", language, "transcribe"] if self._model.is_multilingual else ["startoftranscript"]
-        prompt = [self._token(name) for name in names]
-        results = self._model.generate(
-            encoded,
-            [[*prompt, self._token("notimestamps")]] * len(seconds),
-            beam_size=max(beam, self._nbest),
-            num_hypotheses=self._nbest,
-            return_scores=self._nbest > 1,
-            # CTranslate2 generates at most half of `max_length`.
-            max_length=min(_LONGEST_TEXT, 2 * to_samples(max(seconds) + 1, _TOKENS_PER_SECOND)),
-            return_no_speech_prob=True,
-        )
-        texts = [self._text(result.sequences_ids[0]) for result in results]
-        frames = [max(to_samples(duration, FRAME_RATE), 2) for duration in seconds]
-        alignments = self._model.align(encoded, prompt, texts, frames)
-        heard = [self._words(*pair, language) for pair in zip(texts, alignments, strict=True)]
-        for words, result in zip(heard, results, strict=True):
-            if result.no_speech_prob > _NO_SPEECH and mean_confidence(words) < _NO_SPEECH:
-                words.clear()
-            if self._nbest > 1:
-                readings = self._tokenizer.decode_batch(list(map(self._text, result.sequences_ids)))
-                # A score is the log probability over the number of tokens.
-                scores = np.multiply(result.scores, len(result.sequences_ids[0])).tolist()
-                words[:] = with_alternatives(words, readings, scores)
-        return Heard(heard, language)
+    def remember(self, states: torch.Tensor) -> Memory:
+        """What `decode` takes of an encoder's (frame, width) states."""
+        return self._search.decoder.remember(states)
 
-    def _text(self, tokens: Sequence[int]) -> Sequence[int]:
-        return before_loop([token for token in tokens if token < self._text_end])
+    def decode(
+        self, memories: Sequence[Memory], seconds: Sequence[float], language: str, beam: int = 1, halved: bool = False
+    ) -> Heard:
+        """The words in clips whose first `seconds` hold sound, and whose frames may have been `halved`."""
 
-    def _words(
-        self, tokens: Sequence[int], alignment: "ctranslate2._ext.WhisperAlignmentResult", language: str
-    ) -> list[Word]:
-        if not tokens or not alignment.alignments:
+        def read(batch: np.ndarray) -> list[list[Word]]:
+            limits = [min(_LONGEST_TEXT, to_samples(seconds[clip] + 1, _TOKENS_PER_SECOND)) for clip in batch]
+            found = self._search.run([memories[clip] for clip in batch], limits, language, max(beam, self._nbest))
+            return [self._words(one, seconds[clip], language, halved) for one, clip in zip(found, batch, strict=True)]
+
+        batches = self._compute.map(read, self._compute.batches(np.arange(len(memories)), _BATCH))
+        return Heard([words for batch in batches for words in batch], language)
+
+    def _listen(self, clip: Samples) -> Memory:
+        seconds = len(clip) / RATE
+        # Well-filled windows are read as well without their padding, and faster. Short clips are read worse.
+        shortened = self._hurried and seconds >= _WELL_FILLED
+        length = to_samples(min(round(seconds + _TAIL, 1), self.window) if shortened else self.window)
+        mels = self._mel(torch.from_numpy(np.pad(clip, (0, length - len(clip)))).to(self._compute.device)[None])
+        return self.remember(self._encoder(mels.to(self._encoder.positions.dtype), halve=self._hurried)[0])
+
+    def _language(self, memories: Sequence[Memory], seconds: Sequence[float]) -> str:
+        if len(self.languages) == 1:
+            return self.languages[0]
+        votes = np.average(self._compute.map(self._search.languages, memories), 0, np.add(seconds, 1e-6))
+        return self.languages[int(votes.argmax())]
+
+    def _words(self, found: Found, seconds: float, language: str, halved: bool) -> list[Word]:
+        best, decode = found.readings[0], self._tokens.tokenizer.decode
+        tokens = before_loop(best.tokens)
+        if not tokens:
             return []
-        positions, states = np.transpose(alignment.alignments)
-        firsts = np.searchsorted(positions, np.arange(len(tokens) + 1)).clip(max=len(states) - 1)
-        times = states[firsts] / _STATES_PER_SECOND
-        return timed_words(tokens, times, alignment.text_token_probs, language, self._tokenizer.decode)
+        looks = torch.cat(best.looks[: len(tokens) + 1], 1).float().cpu()
+        looks = interpolate(looks, scale_factor=2, mode="linear") if halved else looks
+        times = token_times(looks[..., : max(to_samples(seconds, STATES_PER_SECOND), 1)].numpy(), len(tokens))
+        words = timed_words(tokens, times, best.probabilities, language, decode)
+        if found.no_speech > _NO_SPEECH and mean_confidence(words) < _NO_SPEECH:
+            return []
+        readings = found.readings[: self._nbest]
+        scores = [reading.score / (len(reading.tokens) + 1) * len(best.tokens) for reading in readings]
+        return with_alternatives(words, [decode(before_loop(reading.tokens)) for reading in readings], scores)
