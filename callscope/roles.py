@@ -116,16 +116,26 @@ class Clues:
         return stock | (aside if replying and len(heard.keys() - aside - stock) > 1 else set())
 
     def _spread(self, seeds: Mapping[str, Role], people: Sequence[str], floor: Sequence[Spell]) -> dict[str, Role]:
-        """A speaker has the role of those on the same channel, or else not that of those with whom they take turns."""
+        """A speaker has the role of those on the same channel, or else not that of those with whom they take turns.
+
+        Once both parties are there, it tells nothing whom a new voice follows, since anger changes a voice within
+        one turn. Until it is answered it is the customer's, or after a hold an agent's.
+        """
         roles, changes = dict(seeds), Counter(frozenset((a.party, b.party)) for a, b in pairwise(floor))
+        firsts = {spell.party: number for number, spell in reversed(list(enumerate(floor)))}
+        entries = {speaker: floor[number - 1 : number + 1] for speaker, number in firsts.items() if number}
 
         def votes(speaker: str) -> Counter[Role]:
             found = Counter[Role]()
             for other, role in roles.items():
                 if self.sides:
-                    found[role if self.sides[speaker] == self.sides[other] else _OPPOSITE[role]] += 1
+                    found[role if self.sides[speaker] == self.sides[other] else _OPPOSITE[role]] += 2
                 else:
-                    found[_OPPOSITE[role]] += changes[frozenset((speaker, other))]
+                    found[_OPPOSITE[role]] += 2 * changes[frozenset((speaker, other))]
+            if not self.sides and len(set(roles.values())) > 1 and speaker in entries:
+                before, own = entries[speaker]
+                found.subtract({_OPPOSITE[roles[before.party]]: 2} if before.party in roles else {})
+                found["customer" if own.start - before.end < _HOLD else "agent"] += 1
             return found
 
         while waiting := [speaker for speaker in people if speaker not in roles]:
@@ -133,6 +143,11 @@ class Clues:
             counted = votes(speaker)
             roles[speaker] = "customer" if counted["customer"] > counted["agent"] else "agent"
         return roles
+
+
+def greeter(turns: Sequence[Turn]) -> str | None:
+    """Who first says more than "Hello?", and so is likely the agent while nothing else tells."""
+    return next((spell.party for spell in spells(turns) if spell.seconds >= _GREETING), None)
 
 
 def _is_call(roles: Mapping[str, Role], floor: Sequence[Spell]) -> bool:

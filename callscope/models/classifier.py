@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logsumexp, softmax
+from scipy.special import expit, softmax
 
 from talkbase.emotions import EMOTIONS, SENTIMENTS
 from talklab.checkpoint import Checkpoint
@@ -53,7 +53,8 @@ class Classifier:
     def grievance(self, logits: Floats) -> Floats:
         """(...): the log odds of the dissatisfied classes against the other emotions."""
         chosen = np.array([EMOTIONS[name].dissatisfied for name in self.emotions])
-        return logsumexp(logits[..., :-1][..., chosen], axis=-1) - logsumexp(logits[..., :-1][..., ~chosen], axis=-1)
+        ours, others = (np.logaddexp.reduce(logits[..., :-1][..., own], axis=-1) for own in (chosen, ~chosen))
+        return ours - others
 
     def outputs(self, logits: Floats) -> Floats:
         """(..., output), in the order of `OUTPUTS`, given that it is speech."""

@@ -124,10 +124,10 @@ class LiveCall:
                 phrases = listen(self._model, [(signal, [_moved(turn, -origin) for turn in wanted])])
                 self._monitor.add(replace(p, turn=_moved(p.turn, origin)) for p in phrases)
             turns.clear()
-        for window, score, level, alert in self._monitor.read(self._heard, roles, last):
+        for window, score, level, alert in self._monitor.read(self._heard, roles, self._cast.greeter, last):
             yield {"type": "tone", **window.model_dump(), "score": round(score, 4), "level": level}
-            if alert:
-                about = {"start": window.start, "end": round(window.end, 3), "score": round(window.dsat, 4)}
+            if alert is not None:
+                about = {"start": window.start, "end": round(window.end, 3), "score": round(alert, 4)}
                 yield {"type": "alert", "time": round(self._tapes[0].now, 3), "speaker": window.speaker, **about}
 
     def _words(self, last: bool) -> Iterator[Event]:

@@ -28,6 +28,10 @@ def found(text, said=(), **clues):
         ("Yxyxx", "ac"),  # the customer picks up
         ("xyxyx-zyzyz", "aca"),  # a transfer
         ("xyxyxzxz", "acc"),  # the customer's voice changes
+        ("xyxyzx", "acc"),  # within a turn
+        ("xyxyz", "acc"),  # and nobody has answered yet
+        ("xyxzy", "aca"),  # the agent hands over
+        ("xyxyx-z", "aca"),  # after a hold
         ("zzxyxyx", "acr"),
         ("xyxyx-z-z-xyx", "acr"),
     ],
