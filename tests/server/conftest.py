@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from io import BytesIO
 from itertools import count
+from unittest.mock import patch
 
 import httpx
 import numpy as np
@@ -24,6 +25,13 @@ from talkover.server.settings import Settings
 from talkover.server.store.jobs import Outcome
 
 TOKEN = "a-token-for-the-tests"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def hardly_nice():
+    """Or the analysis would wait for whatever tests run beside it."""
+    with patch("talkover.server.service._NICENESS", 1):
+        yield
 
 
 def wait_for(condition):
