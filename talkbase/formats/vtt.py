@@ -32,7 +32,10 @@ def read(path: Path) -> dict[str, Transcript]:
             at = min(1, len(block) - 1)
         start, end = subtitles.parse_timing(path, *block[at])
         payload = "\n".join(line for _, line in block[at + 1 :])
-        segments.extend(Segment(speaker, start, end, text) for speaker, text in _voices(payload))
+        try:
+            segments.extend(Segment(speaker, start, end, text) for speaker, text in _voices(payload))
+        except ValueError:
+            raise line_error(path, block[at][0], "the cue has a character's number that is too long") from None
     if not any(_VOICE.search(line) for block in blocks for _, line in block):
         segments = subtitles.with_labelled_speakers(segments)
     return by_recording(path, ((recording_of(path), segment) for segment in segments))

@@ -17,7 +17,7 @@ from talkbase.sphere import sphere_duration
 from talkbase.transcript import Segment, Transcript, Word
 
 CALL = Transcript("a", 9, (Segment("Zoë", 1, 2.5, "hi", (Word("hi", 1, 2.5, 0.5),)), Segment("B", 3, 4, 'a "b"')))
-SIGNS = [*"\"',;|\t \n-<>:.#²[{\u2028", "", "-->", "<v ", "null", "\\ud800", "[" * 2000]
+SIGNS = [*"\"',;|\t \n-<>:.#²[{\u2028", "", "-->", "<v ", "null", "\\ud800", "[" * 2000, "&#" + "9" * 5000]
 NUMBERS = ["0", "3", "-1", "1e999", "nan", "9" * 30, "9" * 5000]
 
 
