@@ -46,10 +46,13 @@ class Compute:
         """How many batches run at once."""
         return self.threads if self.device.type == "cpu" else 1
 
+    def at_once(self, size: int) -> int:
+        """How many items keep every worker busy, in batches of `size` on a CPU and of more on a GPU."""
+        return size * (self.threads if self.device.type == "cpu" else _GPU_BATCH_FACTOR)
+
     def batches(self, items: NDArray[np.intp], size: int) -> list[NDArray[np.intp]]:
-        """Split `items` evenly, into batches of up to `size` on a CPU and more on a GPU, so that no worker idles."""
-        size *= 1 if self.device.type == "cpu" else _GPU_BATCH_FACTOR
-        count = min(len(items), self.workers * math.ceil(len(items) / size / self.workers))
+        """Split `items` evenly into batches of up to that size, so that no worker idles."""
+        count = min(len(items), self.workers * math.ceil(len(items) / self.at_once(size)))
         return np.array_split(items, count) if count else []
 
     def map(self, function: Callable[[Item], Result], batches: Sequence[Item]) -> list[Result]:

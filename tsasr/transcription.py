@@ -16,7 +16,6 @@ from tsasr.leaks import without_leaks
 from tsasr.models.recognizer import Heard, Recognizer, mean_confidence
 from tsasr.packing import GAP, Pack, Stretch, pack
 
-_BATCH = 8  # windows
 _MARGIN = 0.1  # seconds of audio kept on each side of a turn
 _BRIDGE = 0.3  # seconds; a shorter pause stays in
 _PASSED_OVER = 3.0  # seconds of speech without a word, which the recognizer is then given again
@@ -31,6 +30,10 @@ class Transcription(ABC):
     """`separated` says that the sides are tracks, each of one talker in a shared room."""
 
     separated: bool = field(default=False, kw_only=True)
+
+    @property
+    def _batch(self) -> int:
+        return Recognizer.batch
 
     @abstractmethod
     def _pack(self, stretches: Sequence[Stretch], sides: Sequence[Signal]) -> Iterator[Pack]: ...
@@ -67,7 +70,7 @@ class Transcription(ABC):
         words: list[list[Word]] = [[] for _ in sides]
         for attempt in range(1 + _RETRIES):
             packs, waiting = self._pack(waiting, sides), []
-            while batch := list(islice(packs, _BATCH)):
+            while batch := list(islice(packs, self._batch)):
                 heard, language = self._hear(batch, sides, language)
                 for window, found in zip(batch, heard, strict=True):
                     if found and (not attempt or mean_confidence(found) >= _SURE):
@@ -84,6 +87,10 @@ class Transcriber(Transcription):
     """For a recognizer that hears whoever talks."""
 
     recognizer: Recognizer
+
+    @property
+    def _batch(self) -> int:
+        return self.recognizer.batch
 
     def _pack(self, stretches: Sequence[Stretch], sides: Sequence[Signal]) -> Iterator[Pack]:
         return pack(stretches, sides, self.recognizer.window)

@@ -13,7 +13,7 @@ from talkbase.audio import Recording
 from talkbase.corpora import librispeech
 from talkbase.formats import write_diarizations
 from talkbase.kaldi import DataDirectory
-from talkbase.signal import RATE, Samples
+from talkbase.signal import RATE, Samples, Signal
 from talkbase.turns import Diarization, Turn
 from talklab.dump import Dump, Storage
 from talklab.simulation.conversation import converse
@@ -67,6 +67,17 @@ def long_set(corpora: Path, scratch: Path, hours: float) -> TestSet:
     talks = (_talk(cast, 300, rng) for _ in range(max(round(hours * 12), 1)))
     write_diarizations([_write_talk(folder / "long.wav", talks)], folder / "ref.rttm")
     return TestSet(f"{hours:g} hours among 4 (simulated)", folder, folder)
+
+
+def sized_set(corpora: Path, scratch: Path, seconds: float, count: int) -> TestSet:
+    """`count` recordings of that length, cut from one new talk between two readers."""
+    folder, rng = _folder(scratch / f"{count} of {seconds:g}"), np.random.default_rng(3)
+    cast = _cast(unseen_readers(corpora, scratch), 2, rng)
+    talk = Signal.of(_talk(cast, 300, rng).samples[0] for _ in range(math.ceil(1.2 * seconds * count / 300)))
+    for number, start in enumerate(np.arange(count) * seconds):
+        blocks = (talk.read(start + at, start + min(at + 300, seconds)) for at in np.arange(0, seconds, 300))
+        _write_wav(folder / f"talk{number}.wav", blocks)
+    return TestSet(f"{count} of {seconds:g} s (simulated)", folder, folder)
 
 
 def long_array(corpora: Path, scratch: Path, hours: float) -> Path:

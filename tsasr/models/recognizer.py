@@ -37,6 +37,9 @@ class Recognizer(ABC):
     languages: Sequence[str]
     """The codes of the languages that it knows; none where the model does not say."""
 
+    batch = 8
+    """How many windows it is given at once."""
+
     hears_arrays = False
     """Whether `for_targets` is also for an array's tracks, where it is given the channels."""
 

@@ -19,7 +19,9 @@ from tsasr.models.whisper_times import STATES_PER_SECOND, token_times
 from tsasr.models.whisper_words import before_loop, timed_words
 from tsasr.nbest import with_alternatives
 
-_BATCH = 8  # clips in one search on a CPU
+_SEARCH = 8  # clips in one search on a CPU
+_REMEMBERED = 1 << 28  # numbers, of all the clips of a batch
+_VOTERS = 8  # clips that decide the language
 _LONGEST_TEXT = 224  # tokens, as in its training
 _TOKENS_PER_SECOND = 14  # above the fastest speech in the scripts that take the most tokens
 _WELL_FILLED = 14.0  # seconds of speech
@@ -42,6 +44,8 @@ class Whisper(Recognizer):
         self._mel = WhisperMel(self._encoder.bands).to(compute.device)
         self._hurried = self._encoder.width <= _WIDEST_HURRIED
         self.languages = list(self._tokens.languages)
+        each = 2 * len(self._search.decoder.layers) * self._encoder.positions.numel()
+        self.batch = max(min(compute.at_once(_SEARCH), _REMEMBERED // each), _VOTERS)
 
     def for_targets(self) -> TargetRecognizer | None:
         with self._loading:
@@ -75,7 +79,7 @@ class Whisper(Recognizer):
             found = self._search.run([memories[clip] for clip in batch], limits, language, max(beam, self._nbest))
             return [self._words(one, seconds[clip], language, halved) for one, clip in zip(found, batch, strict=True)]
 
-        batches = self._compute.map(read, self._compute.batches(np.arange(len(memories)), _BATCH))
+        batches = self._compute.map(read, self._compute.batches(np.arange(len(memories)), _SEARCH))
         return Heard([words for batch in batches for words in batch], language)
 
     def _listen(self, clip: Samples) -> Memory:
@@ -89,7 +93,8 @@ class Whisper(Recognizer):
     def _language(self, memories: Sequence[Memory], seconds: Sequence[float]) -> str:
         if len(self.languages) == 1:
             return self.languages[0]
-        votes = np.average(self._compute.map(self._search.languages, memories), 0, np.add(seconds, 1e-6))
+        guesses = self._compute.map(self._search.languages, memories[:_VOTERS])
+        votes = np.average(guesses, 0, np.add(seconds[:_VOTERS], 1e-6))
         return self.languages[int(votes.argmax())]
 
     def _words(self, found: Found, seconds: float, language: str, halved: bool) -> list[Word]:
