@@ -23,7 +23,7 @@ from tsasr.targets import Talker
 
 log = logging.getLogger(__name__)
 
-_ENOUGH = 3  # clips in which someone talks alone; with fewer, their separated speech is heard too
+_ENOUGH = 3  # clips in which someone talks alone; with fewer, or to find a target, their separated speech is heard
 _MOST = 12  # clips of a voice, unless it is to be recognized
 
 
@@ -44,7 +44,7 @@ class Untangler:
         voices = self._alone(hearing, wanted)
         unmixed = self._unmix(hearing, voices, advance)
         tracks = hearing.levelled_tracks or unmixed
-        for who in (who for who in tracks if len(voices[who]) < _ENOUGH):
+        for who in (who for who in tracks if len(voices[who]) < _ENOUGH or self.target is not None):
             voices[who] = self._describe(tracks[who], hearing.by_speaker[who], who)
         talkers = {who: Talker(who, _anchor(clips)) for who, clips in voices.items()}
         if self.target is None:

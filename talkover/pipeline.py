@@ -56,7 +56,9 @@ class Pipeline:
         if self._given_turns is None:
             self.thresholds  # noqa: B018
             self.models.diarizer()
-        self.roster, self._untangler  # noqa: B018
+        self.roster  # noqa: B018
+        if self.options.target or self.options.separator_model:
+            self._untangler  # noqa: B018
         if words:
             self.committee  # noqa: B018
 
