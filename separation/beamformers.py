@@ -8,7 +8,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from separation.hermitian import trace
+from separation.hermitian import power, trace
 
 _TINY = 1e-100
 
@@ -40,10 +40,11 @@ BEAMFORMERS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {"mvdr": mvdr, "gev
 
 def output_power(filters: Tensor, covariance: Tensor) -> Tensor:
     """w^H C w for each column: (..., D)."""
-    return (filters.conj() * (covariance @ filters)).real.sum(-2)
+    return torch.linalg.vecdot(filters, covariance @ filters, dim=-2).real
 
 
 def normalized(filters: Tensor, noise: Tensor) -> Tensor:
     """Blind analytic normalization: each column times sqrt(w^H N N w / D) / (w^H N w)."""
-    gains = torch.linalg.vector_norm(noise @ filters, dim=-2) / (output_power(filters, noise) + _TINY)
-    return filters * gains[..., None, :] / filters.shape[-1] ** 0.5
+    through = noise @ filters
+    gains = power(through).mean(-2).sqrt() / (torch.linalg.vecdot(filters, through, dim=-2).real + _TINY)
+    return filters * gains[..., None, :]

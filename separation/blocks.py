@@ -1,10 +1,11 @@
 """A recording's frames in blocks of bounded length, and the work on one block shared among the cores."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -12,13 +13,14 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from separation import stft
-from separation.hermitian import power
 from talkbase.signal import Spool
 from talklab.compute import Compute
 
 Result = TypeVar("Result")
 
-_CACHE = 1 << 21  # bytes of a CPU core's cache that a band of frequencies may fill
+GROUP = 3  # neighbouring frequencies, which no band parts
+
+_BAND = 30 * 1250 * 6  # the values in a band of frequencies that a CPU's cache can work on
 _GPU_FACTOR = 256
 _SILENT = 1e-10  # of the block's mean power; rounding leaves less than this of a constant
 _STEADY = 0.98  # a channel that is there for a smaller share of the sounding frames has dropped out
@@ -34,6 +36,25 @@ def widened(frames: range, margin: int, within: range) -> range:
     return range(max(frames.start - margin, within.start), min(frames.stop + margin, within.stop))
 
 
+class Stretch(NamedTuple):
+    core: range
+    frames: range
+    """The core and its context."""
+
+    @property
+    def inner(self) -> slice:
+        """The core among the frames."""
+        return slice(self.core.start - self.frames.start, self.core.stop - self.frames.start)
+
+
+def stretches(spool: Spool, longest: float, context: float, advance: Callable[[float], None]) -> Iterator[Stretch]:
+    """The recording in even parts of up to so many seconds. Each is reported to `advance` when it is done with."""
+    everything = stft.frames_of(spool)
+    for core in even_parts(everything, stft.frames_in(longest)):
+        yield Stretch(core, widened(core, stft.frames_in(context), everything))
+        advance(len(core) / len(everything))
+
+
 @dataclass(frozen=True)
 class Block:
     spectra: Tensor
@@ -46,7 +67,9 @@ class Block:
     @classmethod
     def read(cls, spool: Spool, frames: range, device: torch.device) -> "Block":
         spectra = stft.analyse(spool, frames, device)
-        levels = torch.stack([power(band).sum(0) for band in spectra.split(16)]).sum(0)
+        levels = (
+            torch.stack([band.square().sum(0) for band in torch.view_as_real(spectra.mT).split(30)]).sum(0).sum(2).T
+        )
         sounding = levels > _SILENT * levels.mean()
         if not sounding.all():
             spectra *= sounding
@@ -60,13 +83,19 @@ class Block:
         """(T,): where any working channel is not silent."""
         return self.heard.any(0)
 
+    @cached_property
+    def working_spectra(self) -> Tensor:
+        """`spectra` itself, if all channels are working."""
+        return self.spectra if len(self.working) == self.spectra.shape[1] else self.spectra[:, self.working]
+
     def map(
-        self, function: Callable[[slice, Tensor], Result], numbers: float, compute: Compute, bins: range | None = None
+        self, function: Callable[[Tensor], Result], compute: Compute, bins: range = range(stft.BINS)
     ) -> list[Result]:
-        """Call `function` with each band of the `bins` and its working channels. It holds `numbers` floats a bin."""
-        width = _CACHE * (1 if compute.device.type == "cpu" else _GPU_FACTOR) / (4 * numbers * self.spectra.shape[2])
-        bands = [slice(band.start, band.stop) for band in even_parts(bins or range(len(self.spectra)), max(width, 1))]
-        return compute.map(lambda band: function(band, self.spectra[band][:, self.working]), bands)
+        """Call `function` with the working spectra of each band of the `bins`."""
+        spectra = self.working_spectra
+        width = _BAND * (1 if compute.device.type == "cpu" else _GPU_FACTOR) / spectra[0].numel()
+        groups = even_parts(range(bins.start // GROUP, bins.stop // GROUP), max(width / GROUP, 2))
+        return compute.map(function, [spectra[GROUP * part.start : GROUP * part.stop] for part in groups])
 
 
 def _has_own_sound(levels: Tensor) -> bool:

@@ -8,14 +8,15 @@ import torch
 from torch import Tensor
 
 from separation import stft
-from separation.blocks import Block, even_parts, widened
+from separation.blocks import Block, stretches
 from separation.settings import Gss
-from separation.wpe import wpe
+from separation.wpe import frame_weights, wpe
 from talkbase.signal import Spool
 from talklab.compute import Compute
 
 _BLOCK = 60.0  # seconds
-_LOW, _HIGH_SHARE = 256, 0.5  # above so many bins, 4 kHz, this share of the taps does as well
+_BANDS = ((range(126), 1.0, 1), (range(126, 252), 0.8, 1), (range(252, stft.BINS), 0.4, 2))
+"""Up to 2 kHz, to 4 kHz, and above: the bins, their share of the taps, and the step between the frames that count."""
 _FRAMES_PER_WEIGHT = 8  # with fewer, the filter would predict the speech itself, and remove it
 _LONGEST_FILTER = 96  # weights, over all channels; the work grows with their square
 
@@ -24,21 +25,26 @@ _LONGEST_FILTER = 96  # weights, over all channels; the work grows with their sq
 def dereverberate(array: Spool, settings: Gss, compute: Compute, advance: Callable[[float], None]) -> Spool:
     if not settings.wpe_iterations:
         return array
-    clean, everything = Spool.silence(array.channels, array.length), range(stft.frame_count(array))
-    for core in even_parts(everything, stft.frames_in(_BLOCK)):
-        frames = widened(core, settings.taps + settings.delay, everything)
-        block = Block.read(array, frames, compute.device)
+    clean = Spool.silence(array.channels, array.length)
+    for stretch in stretches(array, _BLOCK, (settings.taps + settings.delay) / stft.FRAME_RATE, advance):
+        block = Block.read(array, stretch.frames, compute.device)
         weights = min(_LONGEST_FILTER, int(block.sounding.sum()) // _FRAMES_PER_WEIGHT)
-        longest = min(settings.taps, weights // max(len(block.working), 1))
-        for bins, taps in ((range(_LOW), longest), (range(_LOW, len(block.spectra)), math.ceil(_HIGH_SHARE * longest))):
-            if taps and len(block.working):
-                block.map(partial(_replace, block, taps, settings), taps * len(block.working), compute, bins)
-        stft.synthesize(block.spectra[..., core.start - frames.start :][..., : len(core)], core.start, clean)
-        advance(len(core) / len(everything))
+        if len(block.working) and (longest := min(settings.taps, weights // len(block.working))):
+            for bins, share, step in _BANDS:
+                block.map(partial(_replace, block.sounding, math.ceil(share * longest), step, settings), compute, bins)
+        if block.working_spectra is not block.spectra:
+            block.spectra[:, block.working] = block.working_spectra
+        block.spectra.index_fill_(2, (~block.sounding).nonzero()[:, 0], 0)
+        stft.synthesize(block.spectra[..., stretch.inner], stretch.core.start, clean)
     return clean
 
 
-def _replace(block: Block, taps: int, settings: Gss, band: slice, spectra: Tensor) -> None:
-    """All rounds but the last only give a power, for which half the taps will do."""
-    guess = wpe(spectra, math.ceil(taps / 2), settings.delay, settings.wpe_iterations - 1)
-    block.spectra[band, block.working] = wpe(spectra, taps, settings.delay, 1, guess)
+def _replace(sounding: Tensor, taps: int, step: int, settings: Gss, spectra: Tensor) -> None:
+    """All rounds but the last only give a power, for which half the taps and frames will do.
+
+    Silent frames have no say: as the quietest they would have the most.
+    """
+    clean = spectra
+    for size, stride in [(math.ceil(taps / 2), 2)] * (settings.wpe_iterations - 1) + [(taps, step)]:
+        clean = wpe(spectra, frame_weights(clean) * sounding, size, settings.delay, stride)
+    spectra.copy_(clean)

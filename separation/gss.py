@@ -13,7 +13,7 @@ from torch import Tensor
 
 from separation import stft
 from separation.beamformers import BEAMFORMERS, normalized, output_power
-from separation.blocks import Block, even_parts, widened
+from separation.blocks import GROUP, Block, even_parts, stretches
 from separation.cacgmm import Mixture, guidance
 from separation.hermitian import loaded, unpack
 from separation.settings import Gss
@@ -24,8 +24,8 @@ from talklab.compute import Compute
 
 _CONTEXT = 4.0  # seconds on each side of a block
 _GUIDE_MARGIN, _MARGIN = 0.05, 0.1  # seconds round a turn in which its speaker may be heard, and is kept
-_UTTERANCE = 5.0  # seconds; a longer turn has several beamformers, which follow a talker who moves
-_BORROWED = 0.016  # seconds' worth of the block's mean covariances that steady the briefest utterance's
+_UTTERANCE = 8.0  # seconds; a longer turn has several beamformers, which follow a talker who moves
+_FEWEST = 24  # frames; a briefer utterance takes its covariances from those round it too
 _DOUBT = 0.1  # the prior, in the final masks, that someone talks outside their turns
 _LOADING = 1e-5
 _CLEARER = 2.0  # the factor in SNR for which a talker's reference channel is changed
@@ -69,9 +69,8 @@ class Separator:
         kept, guiding = Timetable.of(turns, _MARGIN), Timetable.of(guide or turns, _GUIDE_MARGIN)
         tracks = {speaker: Spool.silence(1, array.length) for speaker in dict.fromkeys(kept.speakers)}
         references: dict[str, int] = {}
-        everything = range(stft.frame_count(array))
-        for core in even_parts(everything, stft.frames_in(self.settings.block)):
-            frames, wanted = widened(core, stft.frames_in(_CONTEXT), everything), kept.during(core)
+        for core, frames in stretches(array, self.settings.block, _CONTEXT, advance):
+            wanted = kept.during(core)
             block = Block.read(array, frames, self.compute.device) if wanted else None
             if block and len(block.working):
                 active = kept.during(frames) | guiding.during(frames)
@@ -87,7 +86,6 @@ class Separator:
                     for utterance, channel, spectra in self._outputs(block, beams, own, references.get(speaker)):
                         stft.synthesize(spectra, frames.start + utterance.frames.start, tracks[speaker])
                         references[speaker] = channel
-            advance(len(core) / len(everything))
         return tracks
 
     def _outputs(
@@ -103,30 +101,26 @@ class Separator:
         for index, utterance in utterances.items():
             column = int((merits * block.heard[:, utterance.frames].any(1).cpu().numpy()).argmax())
             filters = beams.filters[:, index, :, column] * (heard[column] / passed[column]) ** 0.5
-            spectra = filters.conj()[:, None] @ block.spectra[..., utterance.frames][:, block.working]
+            spectra = filters.conj()[:, None] @ block.working_spectra[..., utterance.frames]
             masks = beams.masks[:, utterance.talker, None, utterance.frames].clamp(min=self.settings.mask_floor)
             yield utterance, int(block.working[column]), spectra * masks
 
     def _beams(self, block: Block, activity: Tensor, utterances: Sequence[Utterance]) -> Beams:
         present = torch.stack([block.heard[:, utterance.frames].any(1) for utterance in utterances])
         work = partial(self._band, activity, utterances, present[:, None, :, None] & present[:, None, None])
-        bands = block.map(work, len(block.working) ** 2 / 3, self.compute)
+        bands = block.map(work, self.compute)
         filters, powers, masks = zip(*bands, strict=True)
         return Beams(torch.cat(filters), torch.stack(powers).sum(0), torch.cat(masks))
 
-    def _band(
-        self, activity: Tensor, utterances: Sequence[Utterance], present: Tensor, band: slice, spectra: Tensor
-    ) -> Beams:
+    def _band(self, activity: Tensor, utterances: Sequence[Utterance], present: Tensor, spectra: Tensor) -> Beams:
         """`present` (U, 1, D, D) says which pairs of channels are there in each utterance."""
-        mixture = Mixture.fit(spectra, activity, self.settings.em_iterations)
-        masks = mixture.masks(activity.clamp(min=_DOUBT))
-        energies, sums = masks * mixture.powers, []
-        usual = energies @ mixture.directions.mT * (stft.frames_in(_BORROWED) / activity.sum(1, keepdim=True).clamp(1))
-        for talker, frames in utterances:
-            own = energies[:, talker, frames]
-            weights = torch.stack([own, mixture.powers[:, 0, frames] - own], dim=1)
-            borrowed = torch.stack([usual[:, talker], usual.sum(1) - usual[:, talker]], dim=1)
-            sums.append(torch.baddbmm(borrowed, weights, mixture.directions[..., frames].mT))
+        mixture = Mixture.fit(spectra, activity, self.settings.em_iterations, GROUP)
+        masks, sums = mixture.masks(activity.clamp(min=_DOUBT)), []
+        for talker, own in utterances:
+            margin = max(_FEWEST - (own.stop - own.start), 0) // 2
+            frames = slice(max(own.start - margin, 0), own.stop + margin)
+            mask = masks[:, talker, frames]
+            sums.append(torch.stack([mask, 1 - mask], dim=1) @ mixture.products[..., frames].mT)
         target, rest = (unpack(torch.stack(sums, dim=1)) * present).unbind(2)
         rest = loaded(rest + _LOADING * target, _LOADING)
         filters = BEAMFORMERS[self.settings.beamformer](target, rest)

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from separation import stft
-from separation.blocks import Block, even_parts
+from separation.blocks import Block, stretches
 from separation.hermitian import outer_products, power
 from talkbase.signal import Spool
 from talklab.compute import Compute
 
-TELLING = slice(8, 320, 3)
+TELLING = slice(7, 319, 3)
 """Enough of the frequencies, from 150 Hz to 5 kHz, to tell where speech comes from."""
 
 _BLOCK = 40.0  # seconds
@@ -27,15 +27,15 @@ def describe_places(array: Spool, spans: NDArray[np.float64], compute: Compute) 
 
     The room's echoes make those differ even between people who sit side by side.
     """
-    edges = np.array([(stft.frame_at(start), stft.frame_at(end) + 1) for start, end in spans], np.intp).reshape(-1, 2)
+    edges = np.array([(stft.frames_in(start), stft.frames_in(end) + 1) for start, end in spans], np.intp).reshape(-1, 2)
     sums, weights = torch.zeros(len(spans), _DIMENSION), torch.zeros(len(spans), 1)
-    for frames in even_parts(range(stft.frame_count(array)), stft.frames_in(_BLOCK)):
+    for frames, _ in stretches(array, _BLOCK, 0, lambda share: None):
         inside = np.flatnonzero((edges[:, 0] < frames.stop) & (edges[:, 1] > frames.start))
         if len(inside):
             members = (edges[inside, :1] <= frames) & (edges[inside, 1:] > frames)
             spectra = Block.read(array, frames, compute.device).spectra[TELLING]
             pooled = partial(_pooled, torch.from_numpy(members).to(compute.device, torch.float32))
-            products, counts = map(torch.cat, zip(*compute.map(pooled, spectra.split(8)), strict=True))
+            products, counts = map(torch.cat, zip(*compute.map(pooled, spectra.split(16)), strict=True))
             sums[inside] += _folded(products.flatten(0, 1).T).cpu()
             weights[inside] += counts.sum(0).T.cpu()
     return torch.nn.functional.normalize(sums - weights * sums.sum(0) / (weights.sum() + 1e-9)).numpy()

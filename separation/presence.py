@@ -10,7 +10,7 @@ from scipy.ndimage import uniform_filter1d
 from torch import Tensor
 
 from separation import stft
-from separation.blocks import Block, even_parts, widened
+from separation.blocks import Block, stretches
 from separation.cacgmm import Mixture, guidance
 from separation.places import TELLING
 from separation.timetable import Timetable
@@ -30,18 +30,17 @@ def corrected_turns(
     array: Spool, turns: Sequence[Turn], pause: float, compute: Compute, advance: Callable[[float], None]
 ) -> tuple[Turn, ...]:
     """Fit the mixture under the turns, and then ask it with no guidance. A turn goes on through a shorter `pause`."""
-    timetable, everything, found = Timetable.of(turns, 0), range(stft.frame_count(array)), list[Turn]()
-    for core in even_parts(everything, stft.frames_in(_BLOCK)):
-        frames = widened(core, stft.frames_in(_CONTEXT), everything)
-        if active := timetable.during(frames):
-            block, talking = Block.read(array, frames, compute.device), np.stack(list(active.values()))
+    timetable, found = Timetable.of(turns, 0), list[Turn]()
+    for stretch in stretches(array, _BLOCK, _CONTEXT, advance):
+        if active := timetable.during(stretch.frames):
+            block, talking = Block.read(array, stretch.frames, compute.device), np.stack(list(active.values()))
             if len(block.working) > 1:
-                spectra = block.spectra[TELLING][:, block.working]
-                sums = compute.map(partial(_shares, guidance(list(talking), block.sounding)), spectra.split(8))
+                spectra = block.working_spectra[TELLING]
+                sums = compute.map(partial(_shares, guidance(list(talking), block.sounding)), spectra.split(16))
                 talking = _decided(talking, (torch.stack(sums).sum(0) * block.sounding)[:-1].cpu().numpy())
-            for speaker, own in zip(active, talking[:, core.start - frames.start :][:, : len(core)], strict=True):
-                found += [Turn(stft.time_of(a), stft.time_of(b), speaker) for a, b in (runs(own) + core.start).tolist()]
-        advance(len(core) / len(everything))
+            for speaker, own in zip(active, talking[:, stretch.inner], strict=True):
+                times = (runs(own) + stretch.core.start - 0.5) / stft.FRAME_RATE
+                found += [Turn(start, end, speaker) for start, end in times.tolist()]
     last = np.floor(array.duration * 1000).item() / 1000
     whole = (
         Turn(max(t.start, 0.0), min(t.end, last), t.speaker) for t in Diarization("", tuple(found)).merged(pause).turns

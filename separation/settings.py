@@ -13,10 +13,10 @@ class Gss(Settings):
     channels: Annotated[int, Field(ge=1, le=32)] = 12
     """The most to use. Of more than eight, the worst fifth is left out in any case."""
     wpe_iterations: Annotated[int, Field(ge=0, le=20)] = 2
-    taps: Annotated[int, Field(ge=1, le=40)] = 10
-    delay: Annotated[int, Field(ge=1, le=20)] = 2
-    em_iterations: Annotated[int, Field(ge=1, le=200)] = 8
-    block: Annotated[float, Field(ge=5, le=120)] = 40.0
+    taps: Annotated[int, Field(ge=1, le=40)] = 5
+    delay: Annotated[int, Field(ge=1, le=20)] = 1
+    em_iterations: Annotated[int, Field(ge=1, le=200)] = 5
+    block: Annotated[float, Field(ge=5, le=120)] = 60.0
     """The most seconds for which talkers are taken to keep their places."""
     beamformer: Literal["mvdr", "gev", "none"] = "mvdr"
     normalize: bool = True

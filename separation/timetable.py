@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from separation.stft import frame_at
+from separation.stft import frames_in
 from talkbase.turns import Turn
 
 
@@ -19,7 +19,7 @@ class Timetable:
     @classmethod
     def of(cls, turns: Sequence[Turn], margin: float) -> "Timetable":
         """Each turn is `margin` seconds longer at each end."""
-        spans = [(frame_at(turn.start - margin), frame_at(turn.end + margin) + 1) for turn in turns]
+        spans = [(frames_in(turn.start - margin), frames_in(turn.end + margin) + 1) for turn in turns]
         return cls([turn.speaker for turn in turns], np.array(spans, np.intp).reshape(-1, 2))
 
     def during(self, frames: range) -> dict[str, NDArray[np.bool_]]:

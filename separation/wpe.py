@@ -3,33 +3,29 @@
 import torch
 from torch import Tensor
 
-from separation.hermitian import loaded, power
+from separation.hermitian import loaded
 
-_FLOOR = 1e-10  # of a frame's power, against the loudest
+_FLOOR = 0.1  # of a frequency's mean power; without it, a few quiet frames would decide the filter
 _LOADING = 1e-6  # what single precision leaves uncertain
 
 
-def wpe(spectra: Tensor, taps: int, delay: int, iterations: int, guess: Tensor | None = None) -> Tensor:
-    """x(t) = y(t) - G^H [y(t - delay), ..., y(t - delay - taps + 1)], where G minimizes the sum of |x|^2 / power(x).
+def frame_weights(guess: Tensor) -> Tensor:
+    """(F, T): one over the power of a `guess` at the clean spectra, which the frequencies next to each help to tell."""
+    own = torch.linalg.vector_norm(torch.view_as_real(guess.mT).flatten(2), dim=2).square_()
+    powers = own + torch.cat([own[:1], own[:-1]]) + torch.cat([own[1:], own[-1:]])
+    return 1 / (powers + (_FLOOR * powers.mean(1, keepdim=True) + 1e-30))
 
-    The first power(x) is that of a `guess`, or of y. Frames of zeros stay so, and have no say: as the quietest
-    they would have the most.
+
+def wpe(spectra: Tensor, weights: Tensor, taps: int, delay: int, step: int = 1) -> Tensor:
+    """x(t) = y(t) - G^H [y(t - delay), ..., y(t - delay - taps + 1)], where G minimizes the weighted sum of |x|^2.
+
+    That sum is over every `step`-th frame.
     """
-    bins, channels, frames = spectra.shape
-    size = taps * channels
-    padded = torch.nn.functional.pad(spectra, (taps + delay - 1, 0))
-    stacked = spectra.new_empty(bins, taps + 1, channels, frames)
-    stacked[:, :taps] = padded.unfold(2, frames, 1)[:, :, :taps].transpose(1, 2)
-    stacked[:, taps] = spectra
-    stacked = stacked.flatten(1, 2)
-    past, weighted = stacked[:, :size], torch.empty_like(stacked[:, :size])
-    clean, sounding = spectra if guess is None else guess, power(spectra).sum(1, keepdim=True) > 0
-    for _ in range(iterations):
-        level = power(clean).mean(1, keepdim=True)
-        weights = sounding / level.clamp(min=_FLOOR * level.amax(2, keepdim=True) + 1e-30)
-        conjugating = torch.stack([weights, -weights], dim=-1)
-        torch.mul(torch.view_as_real(past), conjugating, out=torch.view_as_real(weighted))
-        sums = (weighted @ stacked.mT).to(torch.complex128)
-        filters = torch.linalg.solve(loaded(sums[..., :size], _LOADING), sums[..., size:])
-        clean = torch.baddbmm(spectra, filters.mT.to(spectra.dtype), past, alpha=-1)
-    return clean * sounding
+    _, channels, frames = spectra.shape
+    padded = torch.nn.functional.pad(spectra.mT, (0, 0, taps + delay - 1, 0))
+    now, past = padded[:, -frames:], padded.flatten(1).unfold(1, taps * channels, channels)[:, :frames].contiguous()
+    weighted = past[:, ::step].conj_physical()
+    torch.view_as_real(weighted).flatten(2).mul_(weights[:, ::step, None])
+    own, crossed = ((weighted.mT @ other[:, ::step]).to(torch.complex128) for other in (past, now))
+    filters = torch.linalg.solve(loaded(own, _LOADING), crossed).to(spectra.dtype)
+    return torch.baddbmm(now, past, filters, alpha=-1).mT

@@ -1,6 +1,7 @@
 """Turns checked on the separated tracks, where each voice is heard alone. `first` are the turns that linking gave."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -41,14 +42,11 @@ def reunited(
     found: Diarization, first: Sequence[Turn], tracks: Mapping[str, Signal], linked: Linked, least: int
 ) -> dict[str, str]:
     """Each speaker's label, with one for someone who has changed places. At `least` so many labels stay."""
-    turns = {who: [turn for turn in found.turns if turn.speaker == who] for who in found.speakers}
-    voices = {
-        who: describe_speaker(tracks[who], own, who, linked.voices.encoder, linked.compute)
-        for who, own in turns.items()
-    }
+    describe = partial(describe_speaker, encoder=linked.voices.encoder, compute=linked.compute)
+    voices = {who: describe(tracks[who], [t for t in found.turns if t.speaker == who], who) for who in found.speakers}
     heard = [who for who, clips in voices.items() if len(clips)]
     odds = {(a, b): linked.voices.match(voices[a], voices[b]) for a, b in combinations(heard, 2)}
-    labels = {who: who for who in turns}
+    labels = {who: who for who in voices}
     for pair in sorted((pair for pair in odds if odds[pair] > _SAME_VOICE), key=odds.__getitem__, reverse=True):
         kept, gone = (labels[who] for who in pair)
         if kept != gone and len(set(labels.values())) > least:

@@ -1,6 +1,7 @@
 """Separation beside the plain method in `tests/`, for time and SDR: `python -m tools.bench_gss RTTM SOURCES AUDIO...`.
 
 SOURCES holds each talker's dry speech as ID-SPEAKER.flac or ID/SPEAKER.flac. Times leave out reading and writing files.
+The seconds and their ratio are CPU time, which other programs on the machine hardly change.
 """
 
 import runpy
@@ -41,19 +42,19 @@ def main(
     for recording in map(Recording.from_file, audio):
         array, turns = recording.load(), read_diarizations(rttm)[recording.id].turns
         chosen, samples = turns[every // 2 :: every], array.read(0, array.duration)
-        began = time.perf_counter()
+        began, clock = time.process_time(), time.perf_counter()
         clean = dereverberate(array, Gss(), compute, lambda share: None)
         tracks = [Separator(Gss(), compute).separate(clean, turns)]
-        fast = time.perf_counter() - began
+        fast, waited = time.process_time() - began, time.perf_counter() - clock
         with threadpool_limits(threads):
             plain = [enhance(samples, turns, turn) for turn in chosen]
-        slow = (time.perf_counter() - began - fast) * len(turns) / len(chosen)
+        slow = (time.process_time() - began - fast) * len(turns) / len(chosen)
         tracks.append(Separator(Gss(normalize=False), compute).separate(clean, turns))
         ours = ([each[turn.speaker].read(turn.start, turn.end)[0] for turn in chosen] for each in tracks)
         dry = [_source(sources, recording.id, turn).read(turn.start, turn.end)[0] for turn in chosen]
         weights = [turn.duration * (turn.duration >= _SHORTEST) for turn in chosen]
         scores = (np.average(list(map(sdr, dry, found)), weights=weights) for found in (plain, *ours))
-        cells = f"{slow:.0f} | {fast:.2f} | {slow / fast:.0f} | {array.duration / fast:.1f}"
+        cells = f"{slow:.0f} | {fast:.2f} | {slow / fast:.0f} | {array.duration / waited:.1f}"
         print(f"| {recording.id} | {cells} | {' | '.join(f'{score:.2f}' for score in scores)} |", flush=True)
 
 

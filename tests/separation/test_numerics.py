@@ -11,9 +11,9 @@ from nara_wpe.wpe import wpe as nara_wpe
 
 from separation import stft
 from separation.beamformers import gev, mvdr, normalized, output_power
-from separation.blocks import even_parts
+from separation.blocks import GROUP, Block, even_parts, stretches
 from separation.cacgmm import Mixture
-from separation.hermitian import outer_products, quadratic_forms, unpack
+from separation.hermitian import outer_products, power, quadratic_forms, unpack
 from separation.wpe import wpe
 from talkbase.formats import read_diarizations
 from talkbase.signal import Spool
@@ -34,10 +34,10 @@ def decibels_apart(found, expected):
 @pytest.fixture(scope="module")
 def room(corpora, load):
     """Some frequencies of twenty seconds in a simulated room, and who talks in them."""
-    frames = range(stft.frame_at(20))
+    frames = range(stft.frames_in(20))
     spectra = stft.analyse(Spool([load(corpora / "rooms/room2.flac")]), frames, CPU)[30::60]
     turns = [turn for turn in read_diarizations(corpora / "rooms/ref.rttm")["room2"].turns if turn.start < 19]
-    times = np.array(list(map(stft.time_of, frames)))
+    times = np.array(frames) / stft.FRAME_RATE
     talking = [
         np.any([(t.start < times) & (times < t.end) for t in turns if t.speaker == speaker], axis=0)
         for speaker in sorted({turn.speaker for turn in turns})
@@ -45,12 +45,15 @@ def room(corpora, load):
     return spectra, np.array([*talking, np.ones(len(frames))], np.float32)
 
 
-@pytest.mark.parametrize(("taps", "delay", "iterations"), [(10, 2, 3), (5, 3, 1)])
+@pytest.mark.parametrize(("taps", "delay", "iterations"), [(5, 1, 3), (3, 2, 1)])
 def test_wpe_matches_nara_wpe(room, taps, delay, iterations):
     spectra, _ = room
     expected = nara_wpe(spectra.numpy().astype(complex), taps, delay, iterations)
     assert decibels_apart(spectra.numpy(), expected) < 15
-    assert decibels_apart(wpe(spectra, taps, delay, iterations).numpy(), expected) > 40
+    found = spectra
+    for _ in range(iterations):
+        found = wpe(spectra, 1 / power(found).mean(1), taps, delay)
+    assert decibels_apart(found.numpy(), expected) > 40
     simple = np.stack([plain.wpe(y.astype(complex), taps, delay, iterations) for y in spectra.numpy()])
     assert decibels_apart(simple, expected) > 60
 
@@ -64,19 +67,43 @@ def test_the_masks_match_the_plain_mixture_model(room):
     assert found[:, activity == 0].max() < 1e-9
 
 
+def test_a_group_of_frequencies_gets_the_masks_of_its_middle_one_at_any_level(room):
+    spectra, activity = room[0], torch.from_numpy(room[1])
+    alone = Mixture.fit(spectra, activity, 5).masks(activity)
+    alike = spectra.repeat_interleave(GROUP, 0)
+    grouped = Mixture.fit(alike * noise(0, len(alike), 1, alike.shape[2]), activity, 5, GROUP).masks(activity)
+    assert (grouped - alone.repeat_interleave(GROUP, 0)).abs().mean() < 0.002
+
+
+def test_stretches_cover_the_recording_once_with_their_context():
+    spool, shares = Spool.silence(1, 160_000), []
+    found = list(stretches(spool, 4, 0.32, shares.append))
+    assert [frame for each in found for frame in each.frames[each.inner]] == list(stft.frames_of(spool))
+    assert [len(frames) - len(core) for core, frames in found] == [10, 20, 10]
+    assert sum(shares) == pytest.approx(1)
+
+
 @given(seeds, st.integers(2000, 5000), st.integers(1, 9))
 def test_blocks_of_spectra_add_up_to_the_sound(seed, length, frames):
     fade = np.hanning(length)
     samples = (fade * np.sin(np.arange(length) * np.array([[0.3], [1 + seed / 1000]]))).astype(np.float32)
     source, copy = Spool([samples]), Spool.silence(2, length)
-    for part in reversed(even_parts(range(stft.frame_count(source)), frames)):
+    for part in reversed(even_parts(stft.frames_of(source), frames)):
         stft.synthesize(stft.analyse(source, part, CPU), part.start, copy)
     np.testing.assert_allclose(copy.read(0, 1), samples, atol=3e-3)
 
 
+@pytest.mark.parametrize("value", [0, 0.25])
+def test_a_channel_is_not_heard_where_it_is_constant(value):
+    samples = np.random.default_rng(0).normal(0.01, 0.05, (1, 100 * stft.SHIFT)).astype(np.float32)
+    samples[:, 40 * stft.SHIFT : 60 * stft.SHIFT] = value
+    silent = ~Block.read(Spool([samples]), range(100), CPU).sounding
+    assert silent.nonzero().flatten().tolist() == list(range(41, 60))
+
+
 def test_a_click_is_loudest_in_the_frame_at_its_time():
     samples = np.eye(1, 32000, 16384, dtype=np.float32)
-    assert stft.analyse(Spool([samples]), range(100), CPU).abs().sum((0, 1)).argmax() == stft.frame_at(1.024)
+    assert stft.analyse(Spool([samples]), range(100), CPU).abs().sum((0, 1)).argmax() == stft.frames_in(1.024)
 
 
 @given(seeds, channel_counts)
