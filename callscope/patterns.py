@@ -69,7 +69,9 @@ def _values(exchanges: Sequence[Exchange]) -> NDArray[np.float64]:
 def _shortened(exchanges: Sequence[Exchange]) -> list[Exchange]:
     if len(exchanges) <= _STEPS:
         return list(exchanges)
-    means = (np.ma.masked_invalid(part).mean(axis=0).tolist() for part in np.array_split(_values(exchanges), _STEPS))
+    parts = np.array_split(_values(exchanges), _STEPS)
+    sums, counts = np.array([(np.nansum(part, axis=0), np.isfinite(part).sum(axis=0)) for part in parts]).swapaxes(0, 1)
+    means = np.where(counts, sums / counts.clip(min=1), np.array(None)).tolist()
     return [Exchange(**dict(zip(TRAITS, values, strict=True))) for values in means]
 
 
