@@ -59,9 +59,9 @@ INTERFACES = {"command": by_command, "python": by_python, "server": by_server}
 
 def main(
     corpora: Path,
-    sizes: List = ",".join(SIZES),
+    sizes: List = "5s,5min,4h,1000",
     features: List = "diarize,transcribe,separate,tone,analyze",
-    interfaces: List = ",".join(INTERFACES),
+    interfaces: List = "command,python,server",
 ) -> None:
     print("| size | feature | " + interfaces.replace(",", " | ") + " |\n" + "|---" * (3 + interfaces.count(",")) + "|")
     for size in sizes.split(","):
