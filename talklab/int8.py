@@ -1,6 +1,6 @@
 """Layers that multiply in 8-bit integers, for inference on a CPU. torch is dropping its own, so ONNX Runtime runs them.
 
-An item's result does not depend on the rest of its batch.
+An item's result does not depend on the other items of its batch.
 """
 
 import runpy
@@ -55,7 +55,7 @@ class Linear(nn.Module):
         self._session = _graph(nodes, weights=weights, scales=scales, bias=bias.detach().float(), **constants)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        array = inputs.numpy()
+        array = inputs.detach().numpy()
         rows, run = array.reshape(-1, array.shape[-1]), self._session.run
         parts = [run(["y"], {"x": rows[first : first + _ROWS]})[0] for first in range(0, len(rows), _ROWS)]
         return torch.from_numpy((np.concatenate(parts) if parts[1:] else parts[0]).reshape(*array.shape[:-1], -1))
@@ -86,7 +86,7 @@ class Lstm(nn.Module):
 
     def forward(self, inputs: Tensor) -> tuple[Tensor, None]:
         outputs = []
-        for frames in inputs.numpy():  # the runtime would give a batch one scale, and be no faster
+        for frames in inputs.detach().numpy():  # the runtime would give a batch one scale, and be no faster
             for layer in self._layers:
                 frames = layer.run(None, {"x": frames[:, None]})[0].reshape(len(frames), -1)
             outputs.append(frames)

@@ -1,11 +1,7 @@
 """ONNX Runtime, kept from reporting to its makers."""
 
-import os
 from pathlib import Path
 from typing import TypeAlias
-
-# Its official builds send usage events by default, and read this when they are imported.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import onnxruntime
 

@@ -60,6 +60,7 @@ class WhisperDecoder(Part):
     part = "decoder"
     rows: Tensor
     """The vocabulary's weights as they are stored. They stay on the CPU, and outlast its layer's rounding."""
+    embeddings: Tensor
 
     def __init__(self, tokens: int, width: int, layers: int, heads: int, hidden: int, positions: int) -> None:
         super().__init__()
@@ -72,8 +73,9 @@ class WhisperDecoder(Part):
 
     @classmethod
     def of(cls, sizes: list[int], state: dict[str, Tensor]) -> Self:
-        decoder = super().of(sizes, state)
+        decoder = super().of(sizes, {name: tensor for name, tensor in state.items() if name != layouts.UNTIED})
         decoder.rows = state["vocabulary.weight"]
+        decoder.embeddings = state.get(layouts.UNTIED, decoder.rows)
         return decoder
 
     @classmethod
@@ -88,7 +90,7 @@ class WhisperDecoder(Part):
     def forward(self, tokens: Tensor, memories: Sequence[Memory], past: Sequence[Tensor] = ()) -> Step:
         """For (text, token) numbers on the CPU: whole texts or, after a `past`, one more token of each."""
         positions = self.positions[past[0].shape[3] if past else 0 :][: tokens.shape[1]]
-        states, presents, looks = self.rows[tokens].to(positions) + positions, [], []
+        states, presents, looks = self.embeddings[tokens].to(positions) + positions, [], []
         for number, layer in enumerate(self.layers):
             states, present, look = layer.step(states, [m[number] for m in memories], past[number] if past else None)
             presents.append(present)

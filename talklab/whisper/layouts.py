@@ -12,6 +12,9 @@ from torch import Tensor
 
 from talklab import hub
 
+UNTIED = "embeddings"
+"""The name of the tokens' input rows, in a model whose output layer has others."""
+
 _FROM_TRANSFORMERS = {
     "self_attn.out_proj": "join",
     "self_attn_layer_norm": "attention_norm",
@@ -54,12 +57,16 @@ def is_ctranslate2(source: str) -> bool:
 
 def weights(source: str, part: str) -> tuple[dict[str, Tensor], int]:
     """The half-precision weights of the `encoder` or `decoder` under our names, and its number of heads."""
-    return (_ctranslate2 if is_ctranslate2(source) else _transformers)(source, part)
+    state, heads, output = (_ctranslate2 if is_ctranslate2(source) else _transformers)(source, part)
+    if part == "decoder" and output is not None and not torch.equal(output, state["vocabulary.weight"]):
+        state |= {UNTIED: state["vocabulary.weight"], "vocabulary.weight": output}
+    return state, heads
 
 
 def decoding(source: str) -> dict[str, list[Any]]:
     """The tokens that are `never` chosen, those that are `not_first`, and the (layer, head) `aligners`."""
-    config = _json(source, "config.json" if is_ctranslate2(source) else "generation_config.json")
+    bare = is_ctranslate2(source) and not Path(source, "config.json").exists()
+    config = {} if bare else _json(source, "config.json" if is_ctranslate2(source) else "generation_config.json")
     keys = {
         "never": ("suppress_tokens", "suppress_ids"),
         "not_first": ("begin_suppress_tokens", "suppress_ids_begin"),
@@ -68,29 +75,31 @@ def decoding(source: str) -> dict[str, list[Any]]:
     return {ours: config.get(theirs[is_ctranslate2(source)]) or [] for ours, theirs in keys.items()}
 
 
-def _transformers(source: str, part: str) -> tuple[dict[str, Tensor], int]:
+def _transformers(source: str, part: str) -> tuple[dict[str, Tensor], int, Tensor | None]:
     heads = _json(source, "config.json")[f"{part}_attention_heads"]
     with safe_open(hub.fetch(source, "model.safetensors"), "pt") as file:
         names = {key: re.fullmatch(rf"(?:model\.)?{part}\.(.*)", key) for key in file.keys()}  # noqa: SIM118
         state = {_renamed(name[1], _FROM_TRANSFORMERS): file.get_tensor(k).half() for k, name in names.items() if name}
+        output = file.get_tensor("proj_out.weight").half() if "proj_out.weight" in names else None
     for ours, (theirs, parts) in _JOINED.items():
         for prefix in [name.removesuffix("v_proj.bias") for name in state if name.endswith(f"{theirs}.v_proj.bias")]:
             state[f"{prefix}k_proj.bias"] = torch.zeros_like(state[f"{prefix}v_proj.bias"])
             for kind in ("weight", "bias"):
                 joined = torch.cat([state.pop(f"{prefix}{one}_proj.{kind}") for one in parts])
                 state[prefix.replace(theirs, ours) + kind] = joined
-    return state, heads
+    return state, heads, output
 
 
-def _ctranslate2(source: str, part: str) -> tuple[dict[str, Tensor], int]:
+def _ctranslate2(source: str, part: str) -> tuple[dict[str, Tensor], int, Tensor | None]:
     with Path(source, "model.bin").open("rb") as file:
         stored = {name.removeprefix(f"{part}."): t for name, t in _variables(file).items() if name.startswith(part)}
     state = {}
     for name, tensor in stored.items():
-        if tensor.ndim and not name.endswith("_scale") and not name.startswith("projection"):
+        if tensor.ndim and not name.endswith("_scale"):
             scale = stored.get(f"{name}_scale", torch.ones(1)).reshape(-1, *[1] * (tensor.ndim - 1))
             state[_renamed(name, _FROM_CTRANSLATE2)] = (tensor / scale).half()
-    return state, int(stored["num_heads"])
+    output = state.pop("projection.weight", None)
+    return state, int(stored["num_heads"]), output
 
 
 def _variables(file: BinaryIO) -> dict[str, Tensor]:

@@ -1,5 +1,6 @@
 """Our Whisper beside CTranslate2's, on whisper-tiny."""
 
+import shutil
 from itertools import pairwise
 
 import ctranslate2
@@ -9,8 +10,10 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from safetensors.torch import load_file, save_file
 
 from talkbase.signal import RATE
+from talklab import hub
 from talklab.compute import Compute
 from talklab.whisper import Tokens, WhisperDecoder, WhisperEncoder, WhisperMel
 from talkover.bench.systems import peers_whisper
@@ -43,7 +46,7 @@ def test_texts_and_times_are_the_oracles(heard, width):
     paths = oracle.align(states, prompt[:-1], texts, [2 * count for count in frames])
     for one, text, count, path in zip(found, texts, frames, paths, strict=True):
         positions, at = np.transpose(path.alignments)
-        times = token_times(torch.cat(one.readings[0].looks, 1)[..., :count].numpy(), len(text))
+        times = token_times(torch.cat(one.readings[0].looks, 1)[..., :count].float().numpy(), len(text))
         assert np.quantile(abs(times - at[np.searchsorted(positions, range(len(text) + 1))] / 50), 0.8) < 0.05
 
 
@@ -58,6 +61,23 @@ def test_a_folder_of_ctranslate2s_gives_the_same_weights(part, tmp_path, monkeyp
     folder, wanted = str(peers_whisper(TINY)), part.load(TINY).state_dict()
     monkeypatch.setenv("TALKOVER_CACHE", str(tmp_path))
     torch.testing.assert_close(part.load(folder).state_dict(), wanted)
+
+
+def test_an_output_layer_of_its_own_is_kept(tmp_path, monkeypatch):
+    for name in ("config.json", "generation_config.json", "tokenizer.json"):
+        shutil.copy(hub.fetch(TINY, name), tmp_path)
+    state = load_file(hub.fetch(TINY, "model.safetensors"))
+    embeddings = state["model.decoder.embed_tokens.weight"].half()
+    save_file(state | {"proj_out.weight": -embeddings}, tmp_path / "model.safetensors")
+    monkeypatch.setenv("TALKOVER_CACHE", str(tmp_path.with_name("untied-cache")))
+    decoder = WhisperDecoder.load(str(tmp_path))
+    assert torch.equal(decoder.embeddings, embeddings) and torch.equal(decoder.vocabulary.weight, -embeddings.float())
+
+
+def test_a_wider_search_does_not_stop_while_a_better_reading_goes_on(corpora, load):
+    clip = load(corpora / "calls/mono/0851d5916008439f.flac")[0, 5 * RATE : 7 * RATE]
+    (words,) = Whisper(TINY, Compute.choose("cpu"), nbest=2).recognize([clip], "en").words
+    assert "bank" in words[-1].text.lower()
 
 
 def test_words_do_not_depend_on_the_other_clips_or_the_threads(talk):

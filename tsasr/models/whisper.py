@@ -59,6 +59,8 @@ class Whisper(Recognizer):
         return self._language(self._compute.map(self._listen, [speech[: to_samples(self.window)]]), [1])
 
     def recognize(self, clips: Sequence[Samples], language: str | None) -> Heard:
+        if not clips:
+            return Heard([], language)
         memories, seconds = self._compute.map(self._listen, clips), [len(clip) / RATE for clip in clips]
         words, language = self.decode(
             memories, seconds, language or self._language(memories, seconds), halved=self._hurried
@@ -109,5 +111,5 @@ class Whisper(Recognizer):
         if found.no_speech > _NO_SPEECH and mean_confidence(words) < _NO_SPEECH:
             return []
         readings = found.readings[: self._nbest]
-        scores = [reading.score / (len(reading.tokens) + 1) * len(best.tokens) for reading in readings]
+        scores = [reading.merit * len(best.tokens) for reading in readings]
         return with_alternatives(words, [decode(before_loop(reading.tokens)) for reading in readings], scores)

@@ -24,10 +24,15 @@ class Reading(NamedTuple):
     looks: tuple[Tensor, ...] = ()
     """The (head, token, frame) attention of the heads that follow the speech: of the prompt, then of each token."""
 
+    @property
+    def merit(self) -> float:
+        """The score for each token, the end included."""
+        return self.score / (len(self.tokens) + 1)
+
 
 class Found(NamedTuple):
     readings: list[Reading]
-    """The best first, by their score for each token."""
+    """The best first."""
     no_speech: float
 
 
@@ -52,7 +57,8 @@ class Search:
             for place, (clip, beam) in enumerate(list(beams.items())):
                 looks = self._aligning([layer[place] for layer in step.looks]).chunk(len(beam), 1)
                 beam = [
-                    reading._replace(looks=(*reading.looks, look)) for reading, look in zip(beam, looks, strict=True)
+                    reading._replace(looks=(*reading.looks, look.bfloat16()))
+                    for reading, look in zip(beam, looks, strict=True)
                 ]
                 options = [
                     (reading.score + chance, chance, token, at)
@@ -60,10 +66,12 @@ class Search:
                     for chance, token in zip(best[row + at], choices[row + at], strict=True)
                 ]
                 grown, parents = self._extended(beam, sorted(options, reverse=True), width, ended[clip])
-                if len(ended[clip]) < width and not _overlong(beam[0].tokens, limits[clip]):
+                best_ended = max((reading.merit for reading in ended[clip]), default=-math.inf)
+                over = _overlong(beam[0].tokens, limits[clip])
+                if not over and (len(ended[clip]) < width or grown[0].score / (length + 1) > best_ended):
                     beams[clip], rows = grown, rows + [row + at for at in parents]
                 else:
-                    ended[clip] += beam[: max(width - len(ended[clip]), 0)]
+                    ended[clip] += beam if over else []
                     del beams[clip]
                 row += len(beam)
             if not beams:
@@ -71,7 +79,7 @@ class Search:
             past = step.past if rows == list(range(row)) else [layer[:, rows] for layer in step.past]
             last = torch.tensor([reading.tokens[-1:] for beam in beams.values() for reading in beam])
             step = self.decoder(last, [memories[clip] for clip in beams], past)
-        ranked = (sorted(found, key=lambda r: -r.score / (len(r.tokens) + 1))[:width] for found in ended)
+        ranked = (sorted(found, key=lambda reading: reading.merit, reverse=True)[:width] for found in ended)
         return list(map(Found, ranked, no_speech))
 
     def _choices(self, states: Tensor, count: int, first: bool) -> tuple[list[list[float]], list[list[int]]]:
