@@ -61,17 +61,21 @@ def run_configured(
     search = ",".join(f"pkg://{folder}.conf" for folder in dict.fromkeys([package, "talklab"]))
     # Hydra wants all overrides in one run, and reads them from the process's arguments alone.
     argv = [sys.argv[0], *flags, *overrides, f"hydra.searchpath=[{search}]"]
-    single: list[Kind] = []
+    single: list[dict[Any, Any]] = []
+
+    def run(chosen: dict[Any, Any]) -> None:
+        with refusing():
+            settings = kind.model_validate(chosen)
+        job(settings)
 
     def main(config: DictConfig) -> None:
         chosen, job_config = OmegaConf.to_container(config, resolve=True, throw_on_missing=True), HydraConfig.get()
         assert isinstance(chosen, dict)
-        with refusing():
-            settings = kind.model_validate(chosen | {"out": job_config.runtime.output_dir})
+        chosen["out"] = job_config.runtime.output_dir
         if job_config.mode == RunMode.MULTIRUN:
-            job(settings)
+            run(chosen)
         else:  # it runs once Hydra is done, which would otherwise add a report of its own to every error
-            single.append(settings)
+            single.append(chosen)
 
     try:
         with patch.object(sys, "argv", argv), patch.dict(os.environ, HYDRA_FULL_ERROR="1"):
@@ -80,8 +84,8 @@ def run_configured(
         raise OptionError(
             str(error).partition("\nTo append")[0].partition("\nConfig search path")[0].strip()
         ) from error
-    for settings in single:
-        job(settings)
+    for chosen in single:
+        run(chosen)
 
 
 def _parted(arguments: Sequence[str]) -> tuple[list[str], list[str], list[Path]]:

@@ -48,6 +48,7 @@ def train(context: typer.Context, task: Annotated[str, typer.Argument(help=f"One
 
     Takes Hydra overrides, such as data.speech=data/train model=eda out=exp/eda.
     --config FILE starts from a YAML file, --cfg job prints all settings, and -m sweeps.
+    For model=NAME of your own, TALKOVER_MODELS names the folder with NAME.py.
     """
     with _research():
         if task not in _TASKS:
