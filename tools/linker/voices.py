@@ -15,7 +15,7 @@ from talklab.speakers.encoder import SpeakerEncoder, Vectors, clip_spans
 from talklab.speakers.model import SpeakerModel
 from talklab.speakers.space import VoiceSpace
 
-_TRIALS = 20_000
+_TRIALS = 250  # for each recording
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def trials(model: SpeakerModel, recordings: Sequence[Clips]) -> tuple[Vectors, N
     ]
     places, speakers = (np.array([voice[part] for voice in voices]) for part in (0, 1))
     clues, same = [], []
-    for _ in range(_TRIALS):
+    for _ in range(_TRIALS * len(recordings)):
         place, speaker, ours = voices[rng.integers(len(voices))]
         one_person, one_setting = rng.random() < 0.4, rng.random() < 0.3
         others = np.flatnonzero(((speakers == speaker) == one_person) & ((places == place) == one_setting))
