@@ -1,5 +1,11 @@
 import os
+import re
+import shlex
+import subprocess
+import sys
+import time
 from pathlib import Path
+from typing import NamedTuple
 
 import av
 import numpy as np
@@ -14,6 +20,8 @@ from talkbase.kaldi import DataDirectory, Utterance
 from talkbase.scoring.der import score_diarization
 from talkbase.signal import RATE
 from talkover.cli import app
+
+ROOT = Path(__file__).parents[1]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -34,7 +42,7 @@ def corpora():
 
 @pytest.fixture(scope="session")
 def examples():
-    return Path(__file__).parents[1] / "examples"
+    return ROOT / "examples"
 
 
 @pytest.fixture(scope="session")
@@ -124,3 +132,78 @@ def command(tmp_path, monkeypatch):
     yield run
     torch.set_num_threads(threads)
     torch.set_flush_denormal(False)
+
+
+@pytest.fixture(scope="session")
+def warm(tmp_path_factory):
+    """A value for PATH, on which `talkover` and `python` start at once: see warm.py."""
+    folder, script = tmp_path_factory.mktemp("bin"), str(Path(__file__).with_name("warm.py"))
+    address = folder / "socket"
+    run = shlex.join([sys.executable, "-ISB", script, "run", str(address)])
+    programs = {
+        "talkover": f'exec {run} -m talkover "$@"',
+        "python": f'[ "$1" = -c ] && exec {shlex.quote(sys.executable)} "$@"; exec {run} "$@"',
+    }
+    for name, text in programs.items():
+        (folder / name).write_text(f"#!/bin/sh\n{text}\n")
+        (folder / name).chmod(0o755)
+    with subprocess.Popen([sys.executable, script, "serve", address], stdin=subprocess.PIPE) as server:
+        while not address.exists() and server.poll() is None:
+            time.sleep(0.05)
+        yield f"{folder}{os.pathsep}{os.environ['PATH']}"
+
+
+@pytest.fixture
+def shell(tmp_path, warm):
+    """Run a bash script in `tmp_path`, check its exit status, and give what it printed."""
+
+    def run(script, status=0):
+        command, environment = ["bash", "-eo", "pipefail", "-c", script], os.environ | {"PATH": warm}
+        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        done = subprocess.run(command, cwd=tmp_path, env=environment, encoding="utf-8", check=False, **streams)
+        assert done.returncode == status, done.stdout
+        return done.stdout
+
+    return run
+
+
+class Example(NamedTuple):
+    """One shell command or one block of Python in the docs."""
+
+    page: str
+    language: str
+    text: str
+    elsewhere: bool
+    """Whether a test takes it from `documented`. test_docs.py and test_recipes.py run all others."""
+
+
+@pytest.fixture(scope="session")
+def manual():
+    """Every example. A block that holds no data counts as commands, whatever its fence says."""
+    tests = "".join(file.read_text(encoding="utf-8") for file in ROOT.glob("tests/**/test_*.py"))
+    taken, found = re.findall(r'documented\(\s*"([^"]+)",\s*"([^"]+)"', tests), []
+    for file in [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/*.md"))]:
+        page = file.relative_to(ROOT).as_posix()
+        for language, block in re.findall(r"^ *```(\w*)\n(.*?)^ *```", file.read_text("utf-8"), re.M | re.S):
+            if language == "python":
+                texts = [block]
+            elif language in ("", "csv", "json", "yaml") and not re.search(r"talkover \w|run\.sh", block):
+                texts = []
+            else:
+                language, texts = "sh", re.sub(r" +# .*|\\\n *", "", block).strip().splitlines()
+            for text in texts:
+                elsewhere = any(name == page and re.search(pattern, text) for name, pattern in taken)
+                found.append(Example(page, language, text, elsewhere))
+    return found
+
+
+@pytest.fixture(scope="session")
+def documented(manual):
+    """A page's examples that match a pattern, one to a line. Write both as plain literals, for `manual` to find."""
+
+    def find(page, pattern):
+        texts = [example.text for example in manual if example.page == page and re.search(pattern, example.text)]
+        assert texts, f"{page} has no example with {pattern}"
+        return "\n".join(texts)
+
+    return find

@@ -12,6 +12,7 @@ jsut=                 # the folder of JSUT
 calls=                # that of CALLS
 studies=              # that of STUDIES
 demo=                 # with no value: synthesize English stand-ins for these, and train tiny models in demo/
+dialogues=200         # how many of those calls to synthesize
 systems=              # parted by colons; by default calls.none, calls.context, and both with every condition
 adversarial=0.1       # the strength of domain-adversarial training, in the systems that have it
 vocoder=hifigan       # or griffin_lim, which needs no training
@@ -52,7 +53,7 @@ done
 steps=(python "$recipe/local/steps.py")
 
 if stage 1 prepare; then
-  [[ -z $demo ]] || once python "$recipe/local/make_demo_corpus.py" corpora
+  [[ -z $demo ]] || once python "$recipe/local/make_demo_corpus.py" corpora --dialogues "$dialogues"
   prepare calls "$calls" calls
   prepare studies "$studies" studies
   prepare jsut "$jsut" jsut

@@ -1,6 +1,7 @@
 import json
 import re
 import runpy
+import shlex
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -157,14 +158,20 @@ def test_generator_and_discriminators_learn_only_from_their_own_losses(work):
         assert taught == {"discriminators" if name == "discriminators" else "generator"}
 
 
-def test_trained_checkpoints_speak_and_keep_their_terms(work, command, tmp_path, caplog, monkeypatch):
+def test_trained_checkpoints_speak_and_keep_their_terms(work, command, caplog, monkeypatch, documented):
     monkeypatch.setattr("dialogue.speech.sound.repitched", lambda samples, *_: samples)  # Praat's varies between runs
-    task_of(work).checkpoint().write(tmp_path / "first.safetensors")
-    brief = f"data.speech={work}/studies data.language=en dump={work}/dump epochs=1 steps=2 batch=2 workers=0 threads=1"
-    tuning = f"init=first.safetensors conditions.sentences={DEFAULT} schedule.warmup=0 optimizer.rate=0.01"
-    command("train", "tts", *brief.split(), *tuning.split())
-    command("train", "vocoder", *brief.split(), "model.generator=16", "model.discriminators=32", "frames=4")
-    tts, vocoder = (Path(f"exp/{name}/checkpoints/epoch-0001.safetensors") for name in ("tts", "vocoder"))
+    Path("data").symlink_to(work)
+    brief = f"data.language=en dump={work}/dump epochs=1 steps=2 batch=2 workers=0 threads=1"
+    tuning = f"{brief} conditions.sentences={DEFAULT} schedule.warmup=0 optimizer.rate=0.01"
+    more = {
+        "out=exp/jsut": " ".join([tuning, *(f"model.{key}={value}" for key, value in TINY.items())]),
+        "out=exp/tts": tuning,
+        "out=exp/vocoder": f"{brief} model.generator=16 model.discriminators=32 frames=4",
+    }
+    for line in documented("docs/speak.md", "exp/|--tts-model").splitlines():
+        words = shlex.split(re.sub('".*"', "Wait.", line))  # these stand-ins speak English
+        command(*words[1:], *more.get(words[-1], "").split())
+    tts, vocoder = Path("tts.safetensors"), Path("vocoder.safetensors")
     card = write_card(tts).read_text("utf-8")
     assert "**For research only.**" in card and "- CALLS is for research only" in card
 
@@ -173,7 +180,9 @@ def test_trained_checkpoints_speak_and_keep_their_terms(work, command, tmp_path,
 
     assert np.array_equal(said("angry"), said("calm")) and not np.array_equal(said("sad"), said("calm"))
     assert "CALLS is for research only" in caplog.text
-    assert "only studies" in command("speak", "Hi", "-o", "a.wav", "--tts-model", tts, "--speaker", "x", status=2)
+    assert "only calls, studies" in command(
+        "speak", "Hi", "-o", "a.wav", "--tts-model", tts, "--speaker", "x", status=2
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import csv
 import logging
+import os
 import shutil
 import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -58,17 +58,17 @@ def test_the_experiment_folder(train, conversations, hummers):
 
 
 @pytest.mark.parametrize("optimizer", ["adamw", "muon"])
-def test_a_killed_run_ends_as_an_unbroken_one(train, basics, optimizer):
+def test_a_killed_run_ends_as_an_unbroken_one(train, basics, optimizer, warm):
     options = [f"optimizer.name={optimizer}", "epochs=6", "steps=8", "model.head=attractors"]
     train(*options, "out=unbroken")
     if optimizer == "muon":
-        process = subprocess.Popen(
-            [sys.executable, "-m", "talkover", *basics, *TINY, *options, "out=broken", "workers=1"]
-        )
+        call = ["talkover", *basics, *TINY, *options, "out=broken", "workers=1"]
+        process = subprocess.Popen(call, env=os.environ | {"PATH": warm}, stdout=subprocess.PIPE)
         while not Path("broken/checkpoints/epoch-0002.safetensors").exists() and process.poll() is None:
             time.sleep(0.005)
         process.kill()
-        assert process.wait() == -9
+        process.communicate()  # the pipe closes once the training has died too
+        assert process.returncode == -9
     else:
         train(*options, "out=broken", "epochs=2")
     assert not Path("broken/checkpoints/epoch-0006.safetensors").exists()
@@ -160,7 +160,8 @@ def test_nothing_but_nans_stops_the_run(train, monkeypatch):
 )
 def test_a_wrong_setting_is_refused_by_name(train, override, message):
     Path("typo.yaml").write_text("schedule: {warm_up: 3}\n")
-    assert message in train(override, status=2)
+    printed = train(override, status=2)
+    assert printed.startswith("error: ") and message in printed
     assert not list(Path().rglob("config.yaml"))
 
 

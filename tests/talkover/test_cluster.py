@@ -103,12 +103,13 @@ def closed_to_others(notes):
     return seen
 
 
-def test_two_workers_give_the_files_and_messages_of_a_local_run_though_one_is_killed(command, clips, notes):
+def test_two_workers_give_the_files_and_messages_of_a_local_run_though_one_is_killed(command, clips, notes, documented):
     (notes / "victim").touch()
     here = command("diarize", clips, "-o", "out", status=1).splitlines()
     Path("out").rename("here")
     with dask.config.set({"distributed.worker.preload": [str(notes / "spy.py")]}):
-        there = command("diarize", clips, "-o", "out", "--workers", 2, status=1).splitlines()
+        options = documented("docs/cluster.md", "--workers 8").replace("8", "2").split()[3:]
+        there = command("diarize", clips, *options, status=1).splitlines()
     assert files("out") == files("here") and Path("out/a.rttm").read_text()
     (lost,) = set(there) - set(here)
     assert "its worker was lost" in lost and set(here) < set(there)
@@ -116,18 +117,18 @@ def test_two_workers_give_the_files_and_messages_of_a_local_run_though_one_is_ki
     assert len(closed_to_others(notes)) >= 2
 
 
-def test_a_slurm_job_in_another_folder(command, clips, notes, examples):
+def test_a_slurm_job_in_another_folder(command, clips, notes, documented):
     stand_in(notes / "sbatch", 'cd "$NOTES"; cp "$1" job; setsid bash job >log 2>&1 & echo "Submitted batch job $!"')
     stand_in(notes / "scancel", 'touch "$NOTES/cancelled"; kill -- "-$1"')
     Path("data").mkdir()
     Path("data/wav.scp").write_text("a in/a.wav\nb cat in/b.wav |\n")
     options = ["data", "--allow-pipes", "--voice", "Ann=in/a.wav", "--threads", 1]
-    job = ["--job", "queue=short", "--job", "cores=2", "--job", "memory=3GiB", "--job", "walltime=02:00:00"]
+    job = documented("docs/cluster.md", "--scheduler slurm").split()[3:]
     command("diarize", *options, "-o", "here")
-    command("diarize", *options, "-o", "out", "--scheduler", "slurm", "--workers", 1, *job)
+    command("diarize", *options, *job, "--workers", 1, "--job", "cores=2", "--job", "memory=3GiB")
     assert files("out") == files("here") and "Ann" in Path("out/a.rttm").read_text()
     script = (notes / "job").read_text().splitlines()
-    assert {f"#SBATCH {line}" for line in ("-p short", "--cpus-per-task=2", "--mem=3G", "-t 02:00:00")} < set(script)
+    assert {f"#SBATCH {line}" for line in ("-p cpu", "--cpus-per-task=2", "--mem=3G", "-t 08:00:00")} < set(script)
     assert [worker["modes"] for worker in closed_to_others(notes)] == [[0o700, 0o600, 0o600]]
     assert (notes / "cancelled").exists() and not list(notes.glob("keys-*"))
 
@@ -164,9 +165,11 @@ def cluster():
 
 
 @pytest.fixture
-def run(command, clips, cluster):
+def run(command, clips, cluster, documented):
+    options = documented("docs/cluster.md", "tls://").split()[3:-1]
+
     def run(name, *arguments, status=0):
-        return command(name, *arguments, "-o", "out", "--scheduler", cluster.scheduler_address, status=status)
+        return command(name, *arguments, *options, cluster.scheduler_address, status=status)
 
     return run
 
