@@ -151,6 +151,7 @@ def warm(tmp_path_factory):
         while not address.exists() and server.poll() is None:
             time.sleep(0.05)
         yield f"{folder}{os.pathsep}{os.environ['PATH']}"
+        server.terminate()
 
 
 @pytest.fixture
