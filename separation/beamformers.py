@@ -14,8 +14,11 @@ _TINY = 1e-100
 
 
 def mvdr(target: Tensor, noise: Tensor) -> Tensor:
-    """Souden and others (2010): W = N^-1 T / tr(N^-1 T)."""
-    ratio = torch.linalg.solve(noise, target)
+    """Souden and others (2010): W = R / tr(R), for R = N^-1 T.
+
+    That holds for a T of rank 1, which leaks and echoes spoil. The fourth power of R keeps little but its first rank.
+    """
+    ratio = torch.linalg.matrix_power(torch.linalg.solve(noise, target), 4)
     return ratio / (trace(ratio) + _TINY)
 
 

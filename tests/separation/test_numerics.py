@@ -126,3 +126,8 @@ def test_beamformers_keep_the_target_and_leave_the_least_else(beamformer, seed, 
     torch.testing.assert_close(output_power(filters, rest), least)
     passed = normalized(filters, rest).mH @ transfer
     torch.testing.assert_close(passed, transfer.sgn() * transfer.abs().square().mean().sqrt())
+
+
+def test_mvdr_shuts_out_what_leaked_into_the_targets_covariance():
+    target = torch.diag(torch.tensor([1, 0.3], dtype=torch.complex128))
+    assert mvdr(target, torch.eye(2, dtype=target.dtype)).diagonal().real.tolist() == pytest.approx([1, 0], abs=0.01)
