@@ -1,18 +1,16 @@
 """What is known of a call, as it is stored. Every release reads every earlier version."""
 
 from datetime import datetime
-from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from talkbase.atomic import open_atomic
 from talkbase.formats import native
 from talkbase.formats.documents import checked, read_stored, render_json
 from talkbase.transcript import Transcript
 
-_schema = cache(TypeAdapter)
 _ROUNDED = AfterValidator(lambda value: round(value, 4))
 
 Number = Annotated[float, _ROUNDED]
@@ -33,7 +31,7 @@ class Document(Part):
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        return checked(path, read_stored(path, cls.version), _schema(cls))
+        return checked(path, read_stored(path, cls.version), cls)
 
     def write(self, path: Path) -> None:
         with open_atomic(path) as file:

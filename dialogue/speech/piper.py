@@ -5,7 +5,7 @@ import unicodedata
 from pathlib import Path
 
 import numpy as np
-from pydantic import Field, TypeAdapter
+from pydantic import Field
 
 from dialogue.speech import espeak, sound
 from dialogue.speech.empathy import Answer, Style
@@ -50,7 +50,7 @@ class PiperVoice:
 
     def __init__(self, source: str = DEFAULT, threads: int | None = None) -> None:
         model, config = _files(source)
-        self._config = checked(config, read_json(config), TypeAdapter(_Config))
+        self._config = checked(config, read_json(config), _Config)
         self.rate, self.language = self._config.audio.sample_rate, language_of(self._config.espeak.voice)
         try:
             self._session = session(model, threads or cores())

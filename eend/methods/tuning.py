@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
 
-from pydantic import TypeAdapter
-
 from eend.linking.count import SpeakerCount
 from eend.methods.method import Heard, Method
 from talkbase.atomic import open_atomic
@@ -27,7 +25,7 @@ class Tuned(Settings):
 
     @classmethod
     def read(cls, path: Path) -> "Tuned":
-        return checked(path, read_stored(path, FORMAT), TypeAdapter(cls))
+        return checked(path, read_stored(path, FORMAT), cls)
 
     def write(self, path: Path) -> None:
         with open_atomic(path) as file:

@@ -1,6 +1,8 @@
 """What the JSON formats share: parsing, and checking against a schema."""
 
 import json
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -37,9 +39,12 @@ def read_stored(path: Path, latest: int) -> Any:
     return document
 
 
-def checked(path: Path, document: Any, schema: TypeAdapter[Checked]) -> Checked:
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
+def checked(path: Path, document: Any, kind: type[Checked]) -> Checked:
     try:
-        return schema.validate_python(document)
+        return _adapter(kind).validate_python(document)
     except ValidationError as error:
         first = error.errors()[0]
         place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in first["loc"]).lstrip(".")

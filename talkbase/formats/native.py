@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field, TypeAdapter, model_validator
+from pydantic import Field, model_validator
 
 from talkbase.formats import seglst
 from talkbase.formats.documents import Schema, Seconds, checked, read_json, render_json
@@ -75,7 +75,7 @@ def read(path: Path) -> dict[str, Transcript]:
 def from_dict(path: Path, document: dict[str, Any]) -> Transcript:
     """`path` is named in errors."""
     check_version(path, document.get("format"), VERSION)
-    found = checked(path, document, TypeAdapter(_Transcript))
+    found = checked(path, document, _Transcript)
     segments = tuple(
         Segment(s.speaker, s.start, s.end, s.text, tuple(map(_Word.word, s.words))) for s in found.segments
     )

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import TypeAdapter, model_validator
+from pydantic import model_validator
 
 from talkbase.formats.assemble import by_recording
 from talkbase.formats.documents import Schema, Seconds, checked, read_json, render_json
@@ -29,7 +29,7 @@ def read(path: Path) -> dict[str, Transcript]:
 
 
 def from_list(path: Path, document: Any) -> dict[str, Transcript]:
-    entries = checked(path, document, TypeAdapter(list[_Entry]))
+    entries = checked(path, document, list[_Entry])
     return by_recording(path, ((e.session_id, Segment(e.speaker, e.start_time, e.end_time, e.words)) for e in entries))
 
 

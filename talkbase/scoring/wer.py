@@ -4,7 +4,8 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from importlib.util import find_spec
 
-from talkbase.errors import OptionError, TalkoverError
+from talkbase.errors import OptionError
+from talkbase.extras import missing
 from talkbase.scoring.normalizers import NORMALIZERS
 from talkbase.scoring.report import Report, notes_on
 from talkbase.scoring.timeline import Span
@@ -61,8 +62,9 @@ def score_transcripts(
 
 
 def _check_installed() -> None:
-    if not (find_spec("meeteval") and find_spec("whisper_normalizer")):
-        raise TalkoverError("word error rates need the score extra; in Talkover's folder, run: pip install '.[score]'")
+    for module in ("meeteval", "whisper_normalizer"):
+        if not find_spec(module):
+            raise missing(module, "score")
 
 
 def _check_options(metrics: Collection[str], normalizer: str, collar: float) -> None:

@@ -5,18 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from transformers import AutoModelForCTC
-from transformers.utils import logging as transformers_logging
 
 from talkbase.errors import ModelError
 from talkbase.signal import RATE, Samples
 from talkbase.transcript import Word
 from talklab import hub
 from talklab.compute import Compute
+from talklab.pretrained import load_pretrained
 from tsasr.models.recognizer import Heard, Recognizer
 from tsasr.models.spelling import Speller
 
-_FILES = ("config.json", "vocab.json", "preprocessor_config.json", "model.safetensors")
 _SHORTEST = RATE // 4  # samples
 _SPACE = "|"
 
@@ -27,15 +25,13 @@ class Ctc(Recognizer):
     window = 15.0
 
     def __init__(self, source: str, compute: Compute, nbest: int = 1) -> None:
-        config, vocabulary, preprocessor, _ = (hub.fetch(source, name) for name in _FILES)
-        transformers_logging.set_verbosity_error()
-        transformers_logging.disable_progress_bar()
+        vocabulary, preprocessor = (hub.fetch(source, name) for name in ("vocab.json", "preprocessor_config.json"))
+        self._model = load_pretrained("AutoModelForCTC", source).to(compute.device).eval()
         try:
-            self._model = AutoModelForCTC.from_pretrained(config.parent).to(compute.device).eval()
             self._step = self._model.config.inputs_to_logits_ratio / RATE
             letters = json.loads(vocabulary.read_bytes())
             self._normalize = json.loads(preprocessor.read_bytes()).get("do_normalize", True)
-        except Exception as error:  # the libraries that read these files each raise errors of their own
+        except (AttributeError, ValueError) as error:
             raise ModelError(f"{source}: cannot be loaded: {error}") from error
         # Marks such as <unk> spell nothing.
         pieces = {id: letter.lower().replace(_SPACE, " ") for letter, id in letters.items() if letter[:1] not in "<["}

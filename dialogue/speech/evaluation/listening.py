@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader
-from pydantic import TypeAdapter
 
 from dialogue.speech.conversation import Line
 from talkbase.atomic import open_atomic, replacing
@@ -52,7 +51,7 @@ def write_test(systems: Mapping[str, Path], dialogues: Mapping[str, Sequence[Lin
 
 def read_key(key: Path) -> dict[str, list[str]]:
     """The systems that made each clip."""
-    return checked(key, read_json(key), TypeAdapter(dict[str, list[str]]))
+    return checked(key, read_json(key), dict[str, list[str]])
 
 
 def _set_aside(before: Mapping[str, list[str]], made: Mapping[str, list[str]]) -> dict[str, list[str]]:
