@@ -42,40 +42,37 @@ class Monitor:
         for phrase in phrases:
             gather([phrase], self._cells.setdefault(phrase.turn.speaker, {}))
 
-    def read(self, until: float, roles: Roles, greeter: str | None, last: bool = False) -> Iterator[Reading]:
-        """The windows that are complete, now that all phrases before `until` are added.
-
-        While roles are unknown, the `greeter` may well be the agent, whose part of a window raises no alert.
-        """
+    def read(self, until: float, roles: Roles, last: bool = False) -> Iterator[Reading]:
+        """The windows that are complete, now that all phrases before `until` are added."""
         while (self._next + 2) * HOP <= until or (last and (not self._next or (self._next + 1) * HOP < until)):
-            number, found = self._next, defaultdict[str | None, dict[str, Estimate]](dict)
+            number, found = self._next, defaultdict(list)
             for speaker, cells in self._cells.items():
                 own = [cells[n] for n in (number, number + 1) if n in cells]
                 cells.pop(number, None)
                 if own and self.windowing.hears(speaker, roles):
-                    found[speaker if roles.by else None][speaker] = estimate(number, own, self.windowing.classifier)
+                    named = speaker if roles.by else None
+                    found[named].append(estimate(number, own, self.windowing.classifier))
             self._cells, self._next = {speaker: own for speaker, own in self._cells.items() if own}, number + 1
-            for named, parts in found.items():
-                if (item := pooled(list(parts.values()))).seconds >= LEAST:
-                    customers = [
-                        e for s, e in parts.items() if (roles.party(s) == "customer" if named else s != greeter)
-                    ]
-                    reading = self._reading(named, item, until, roles)
-                    yield (
-                        reading._replace(alert=self._alert(reading.window, pooled(customers))) if customers else reading
-                    )
+            items = {named: pooled(own) for named, own in found.items()}
+            followed = {who: item for who, item in items.items() if who is None or roles.party(who) == "customer"}
+            main = max(followed, key=lambda who: followed[who].seconds, default="")
+            for named, item in items.items():
+                if item.seconds >= LEAST:
+                    reading = self._reading(named, item, named in followed, until, roles)
+                    # Anger can give one voice a second label, so the customer's are heard together.
+                    alert = self._alert(reading.window, pooled([*followed.values()])) if named == main else None
+                    yield reading._replace(alert=alert)
 
-    def _reading(self, speaker: str | None, item: Estimate, until: float, roles: Roles) -> Reading:
+    def _reading(self, speaker: str | None, item: Estimate, followed: bool, until: float, roles: Roles) -> Reading:
         self._courses = {who: course for who, course in self._courses.items() if who is None or who in roles.speakers}
         window, rules = self._courses.setdefault(speaker, Course(speaker)).add(item, until), self.windowing.rules
-        self._latest.extend([(speaker, item)] if speaker is None or roles.party(speaker) == "customer" else [])
+        self._latest.extend([(speaker, item)] if followed else [])
         own = [e for who, e in self._latest if who is not None and roles.party(who) == "customer"]
         own = own or [e for who, e in self._latest if who is None]
         score = rules.score(*np.array([(e.outputs[0], e.seconds / 2) for e in own]).T) if own else 0.0
         return Reading(window, score, rules.level(score))
 
     def _alert(self, window: Window, heard: Estimate) -> float | None:
-        """For what is `heard` of the customer in a window."""
         dsat, unnamed = float(heard.outputs[0]), window.speaker is None
         if heard.seconds < _TELLING or dsat < self.windowing.rules.alert or heard.presence <= 0.5:
             return None

@@ -145,11 +145,6 @@ class Clues:
         return roles
 
 
-def greeter(turns: Sequence[Turn]) -> str | None:
-    """Who first says more than "Hello?", and so is likely the agent while nothing else tells."""
-    return next((spell.party for spell in spells(turns) if spell.seconds >= _GREETING), None)
-
-
 def _is_call(roles: Mapping[str, Role], floor: Sequence[Spell]) -> bool:
     """Whether the speakers fall into two parties that take turns, as those of a meeting do not."""
     crossed = sum(roles[a.party] == roles[b.party] for a, b in pairwise(floor))

@@ -124,7 +124,7 @@ class LiveCall:
                 phrases = listen(self._model, [(signal, [_moved(turn, -origin) for turn in wanted])])
                 self._monitor.add(replace(p, turn=_moved(p.turn, origin)) for p in phrases)
             turns.clear()
-        for window, score, level, alert in self._monitor.read(self._heard, roles, self._cast.greeter, last):
+        for window, score, level, alert in self._monitor.read(self._heard, roles, last):
             yield {"type": "tone", **window.model_dump(), "score": round(score, 4), "level": level}
             if alert is not None:
                 about = {"start": window.start, "end": round(window.end, 3), "score": round(alert, 4)}

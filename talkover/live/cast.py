@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from callscope.results import Role, Roles
-from callscope.roles import Clues, greeter
+from callscope.roles import Clues
 from talkbase.transcript import Segment
 from talkbase.turns import Diarization, Turn
 from talklab.speakers.encoder import Vectors
@@ -23,7 +23,6 @@ class Cast:
     roster: Roster | None
     roles: Roles = field(default_factory=Roles)
     names: dict[str, str] = field(default_factory=dict)
-    greeter: str | None = None
     _turns: tuple[Turn, ...] = ()
     _segments: list[Segment] = field(default_factory=list)
     _sides: dict[str, int] = field(default_factory=dict)
@@ -33,7 +32,6 @@ class Cast:
         """`side` is None for mixed channels."""
         merged = Diarization("", (*self._turns, *turns)).merged(0.4).turns
         self._turns, self._settled = merged[-_TURNS:], self._settled or len(merged) > _TURNS
-        self.greeter = self.greeter or greeter(merged)
         sides = self._sides | {turn.speaker: side for turn in turns if side is not None}
         self._sides = {turn.speaker: sides[turn.speaker] for turn in self._turns if turn.speaker in sides}
 
