@@ -1,14 +1,18 @@
 """Where models run, and how their batches share the cores."""
 
 import math
-from collections.abc import Callable, Sequence
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from talkbase.errors import OptionError
 from talkbase.machine import cores
@@ -17,6 +21,29 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _GPU_BATCH_FACTOR = 8
+_TURN = 1e-4  # seconds for which a thread may keep the GIL from another
+
+_sharers: list[ExitStack] = []
+_sharing = threading.Lock()
+
+
+@contextmanager
+def sharing_cores() -> Iterator[None]:
+    """Set the process up for the models' threads, until the last who asked for that is done.
+
+    They need the GIL between any two operations. numpy's products are small here, and its idle threads would spin.
+    """
+    with _sharing:
+        _sharers.append(stack := ExitStack())
+        if len(_sharers) == 1:
+            stack.enter_context(threadpool_limits(1, "blas"))
+            stack.callback(sys.setswitchinterval, sys.getswitchinterval())
+            sys.setswitchinterval(_TURN)
+    try:
+        yield
+    finally:
+        with _sharing:
+            _sharers.pop().close()
 
 
 @dataclass(frozen=True)

@@ -95,9 +95,11 @@ class Lstm(nn.Module):
 
 def _rounded(weights: Tensor) -> tuple[Tensor, Tensor]:
     """(..., output, input) to (..., input, output) integers, and their (..., output) scales."""
-    weights = weights.detach().float()
-    scales = weights.abs().amax(-1).clamp(min=1e-12) / _LARGEST
-    return (weights / scales[..., None]).round_().to(torch.int8).mT.contiguous(), scales
+    integers, scales = [], []
+    for part in weights.detach().split(8 * _ROWS, -2):  # a whole vocabulary in floats would take hundreds of MB
+        scales.append(part.abs().amax(-1).float().clamp(min=1e-12) / _LARGEST)
+        integers.append((part / scales[-1][..., None]).round_().to(torch.int8).mT)
+    return torch.cat(integers, -1), torch.cat(scales, -1)
 
 
 def _node(operator: str, inputs: str, output: str, **attributes: int | str | list[int]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Who said what, and when, even where people talk over each other."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from talkbase.audio import Recording
     from talkbase.signal import Samples
     from talkbase.track import Track
+    from talkover.pipeline import Pipeline
 
     Audio = str | Path | Sequence[str | Path] | ArrayLike | Recording
 
@@ -44,39 +46,36 @@ __all__ = [
 
 def transcribe(audio: "Audio", rate: int | None = None, **options: Any) -> Transcript:
     """Who said what in a file, or in an array of samples at `rate`. The keywords are the fields of `Options`."""
-    from talkover.pipeline import Pipeline
-
-    return Pipeline.of(Options(**options)).transcribe(_recording(audio, rate))
+    with _pipeline(Options(**options)) as pipeline:
+        return pipeline.transcribe(_recording(audio, rate))
 
 
 def diarize(audio: "Audio", rate: int | None = None, **options: Any) -> Diarization:
     """Who spoke when in a file, or in an array of samples at `rate`. The keywords are the fields of `Options`."""
-    from talkover.pipeline import Pipeline
-
-    return Pipeline.of(Options(**options)).diarize(_recording(audio, rate))
+    with _pipeline(Options(**options)) as pipeline:
+        return pipeline.diarize(_recording(audio, rate))
 
 
 def separate(audio: "Audio", rate: int | None = None, **options: Any) -> "dict[str, Track]":
     """Each speaker's track, from the same kinds of audio and with the same keywords."""
-    from talkover.pipeline import Pipeline
-
-    return Pipeline.of(Options(**options).for_tracks()).separate(_recording(audio, rate))
+    with _pipeline(Options(**options).for_tracks()) as pipeline:
+        return pipeline.separate(_recording(audio, rate))
 
 
 def tone(audio: "Audio", rate: int | None = None, **options: Any) -> "Tone":
     """How the customer of a call sounds, from the same kinds of audio and with the same keywords."""
     from talkover.analyst import Analyst
-    from talkover.pipeline import Pipeline
 
-    return Analyst(Pipeline.of(Options(**options))).tone(_recording(audio, rate))
+    with _pipeline(Options(**options)) as pipeline:
+        return Analyst(pipeline).tone(_recording(audio, rate))
 
 
 def analyze(audio: "Audio", rate: int | None = None, **options: Any) -> "Analysis":
     """A call's tone, metrics and words, from the same kinds of audio and with the same keywords."""
     from talkover.analyst import Analyst
-    from talkover.pipeline import Pipeline
 
-    return Analyst(Pipeline.of(Options(**options))).analyze(_recording(audio, rate))[0]
+    with _pipeline(Options(**options)) as pipeline:
+        return Analyst(pipeline).analyze(_recording(audio, rate))[0]
 
 
 def rank(calls: "Iterable[Analysis]", templates: str | Path | None = None) -> list[dict[str, Any]]:
@@ -118,6 +117,15 @@ def speak(
     from talkover import speaking
 
     return speaking.speak(text, user_emotion, history, **options)
+
+
+@contextmanager
+def _pipeline(options: Options) -> "Iterator[Pipeline]":
+    from talklab.compute import sharing_cores
+    from talkover.pipeline import Pipeline
+
+    with sharing_cores():
+        yield Pipeline.of(options)
 
 
 def _recording(audio: "Audio", rate: int | None) -> "Recording":

@@ -9,8 +9,6 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from talkbase.atomic import open_atomic
-
 log = logging.getLogger(__name__)
 
 
@@ -67,7 +65,7 @@ class Output:
                 backup = self.path.rename(next(name for name in names if not name.exists()))
                 whose = "is another recording's" if old in recorded else "was edited, or is not Talkover's"
                 log.warning("%s: the file there %s; it is kept as %s", self.path, whose, backup.name)
-            with open_atomic(receipt := Path(scratch, self._receipt.name)) as file:
-                file.write(f"{self.origin} {self.key} {new} {old}")
+            receipt = Path(scratch, self._receipt.name)  # if a power cut loses it, the result is only made again
+            receipt.write_text(f"{self.origin} {self.key} {new} {old}", "ascii")
             receipt.replace(self._receipt)
             fresh.replace(self.path)

@@ -1,21 +1,19 @@
 """Working through a batch, several recordings at once, with a progress bar."""
 
 import logging
-import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, cast
 
 from rich.progress import Progress
-from threadpoolctl import threadpool_limits
 
 from talkbase.audio import Recording
 from talkbase.errors import InputError
+from talklab.compute import sharing_cores
 from talkover.batch.inputs import Input, find_inputs, joined
 from talkover.batch.tasks import Task
 from talkover.hearing import Advance
@@ -26,7 +24,6 @@ log = logging.getLogger(__name__)
 
 Outcome = Literal["written", "current", "failed"]
 
-_TURN = 1e-4  # seconds
 _MOST_JOBS = 8  # each holds its own recording's working memory
 
 
@@ -54,17 +51,6 @@ def attempt(task: Task, recording: Recording, advance: Advance) -> Outcome:
     except Exception as error:  # a full disk, or too little memory, may spare the next recording
         log.error("%s: %s: %s", recording.source, type(error).__name__, error)
     return "failed"
-
-
-@contextmanager
-def _quick_turns() -> Iterator[None]:
-    """A model's thread needs the GIL between any two operations, and would wait 5 ms each time for busy Python."""
-    before = sys.getswitchinterval()
-    sys.setswitchinterval(_TURN)
-    try:
-        yield
-    finally:
-        sys.setswitchinterval(before)
 
 
 @dataclass(frozen=True)
@@ -107,8 +93,7 @@ class Batch:
             task.load()
         pool = ThreadPoolExecutor(task.pipeline.models.compute.jobs)
         try:
-            # numpy's products are small here, and its idle threads would spin on cores that the models need.
-            with self.progress, threadpool_limits(1, "blas"), _quick_turns():
+            with self.progress, sharing_cores():
                 for outcome in pool.map(work, (item for item, _ in self.items), sizes):
                     self.tally.count(outcome)
         finally:

@@ -9,13 +9,13 @@ from itertools import cycle
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from talkbase.audio import Recording
 from talkbase.formats import read_diarizations, read_uem
 from talkbase.scoring.der import score_diarization
 from talkbase.signal import RATE, Samples
 from talkbase.turns import Diarization, Turn
+from talklab.compute import sharing_cores
 from talkover.analyst import Analyst
 from talkover.bench.measures import COLLAR, Row
 from talkover.live.call import Event, LiveCall
@@ -45,7 +45,7 @@ def live(corpora: Path) -> Iterator[Row]:
     for name, references in (("calls/mono", corpora / "calls"), ("meetings", corpora / "meetings")):
         truth = read_diarizations(references / "ref.rttm")
         sounds = [_sound(next((corpora / name).glob(f"{id}.*"))) for id in truth]
-        with ThreadPoolExecutor(analyst.pipeline.models.compute.jobs) as pool, threadpool_limits(1, "blas"):
+        with ThreadPoolExecutor(analyst.pipeline.models.compute.jobs) as pool, sharing_cores():
             events = dict(zip(truth, pool.map(partial(_follow, analyst), sounds), strict=True))
         turns = {id: [event for event in own if event["type"] == "turn"] for id, own in events.items()}
         found = {
@@ -84,7 +84,7 @@ def crowd(corpora: Path) -> Iterator[Row]:
         for count in counts:
             analyst = Analyst(Pipeline.of(Options(words=words), jobs=count))
             _follow(analyst, sounds[0][:, : 10 * RATE])
-            with ThreadPoolExecutor(count) as pool, threadpool_limits(1, "blas"):
+            with ThreadPoolExecutor(count) as pool, sharing_cores():
                 jobs = []
                 for sound in sounds[:count]:
                     jobs.append(pool.submit(_follow, analyst, sound, paced=True))

@@ -31,8 +31,7 @@ def live(
         if (source == "-") != (rate is not None):
             raise OptionError("PCM on standard input needs --rate, and no other source takes it")
 
-        from threadpoolctl import threadpool_limits
-
+        from talklab.compute import sharing_cores
         from talkover.analyst import Analyst
         from talkover.live.call import LiveCall
         from talkover.pipeline import Pipeline
@@ -40,7 +39,7 @@ def live(
         analyst = Analyst(Pipeline.of(options))
         analyst.load()
         analyst.pipeline.load(words)
-        with threadpool_limits(1, "blas"):
+        with sharing_cores():
             follow(
                 open_source(source, rate, encoding, interleaved, paced), lambda *kind: LiveCall(analyst, *kind).events
             )

@@ -53,13 +53,12 @@ def respond(
         if (audio or visual) and len(found) > 1:
             raise OptionError(f"--audio and --visual are for one conversation, and there are {len(found)}")
         if live or found:
-            from threadpoolctl import threadpool_limits
-
             from dialogue.obligation.detector import Detector
+            from talklab.compute import sharing_cores
             from talkover.responding import Responder, adapted
 
             responder = Responder(Detector.load(model, threshold, adapting=bool(adapt)), options, audio, visual)
-            with adapted(responder.detector, adapt, reset) as save, threadpool_limits(1, "blas"):
+            with adapted(responder.detector, adapt, reset) as save, sharing_cores():
                 if live:
                     _follow(responder, sources[0], rate, save)
                 for source in found:

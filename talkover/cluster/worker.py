@@ -42,8 +42,7 @@ def prepare(packed: bytes) -> Report:
 
 def complete(packed: bytes, packed_recording: bytes, number: int) -> Report:
     """Do one recording. The share that is done goes to the run's topic, with its `number`."""
-    from threadpoolctl import threadpool_limits
-
+    from talklab.compute import sharing_cores
     from talkover.batch.runner import attempt
 
     order: Order = pickle.loads(packed)
@@ -58,7 +57,7 @@ def complete(packed: bytes, packed_recording: bytes, number: int) -> Report:
                 raise CancelledError
             worker.log_event(order.id, (number, float(sum(shares))))
 
-    with _serving(order) as report, suppress(CancelledError), threadpool_limits(1, "blas"):
+    with _serving(order) as report, suppress(CancelledError), sharing_cores():
         report.outcome = attempt(_task(packed), pickle.loads(packed_recording), advance)
     return report
 

@@ -225,7 +225,7 @@ def test_ctrl_c_stops_the_users_workers_and_leaves_them_running(run, cluster, mo
 
 def test_a_lost_scheduler_ends_the_run_and_blames_no_recording(run, cluster, monkeypatch):
     def cutting(self, recording, advance):
-        for stream in cluster.scheduler.client_comms.values():
+        for stream in list(cluster.scheduler.client_comms.values()):
             cluster.loop.add_callback(stream.abort)
         while True:
             time.sleep(0.01)
