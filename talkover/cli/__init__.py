@@ -7,8 +7,6 @@ import typer
 
 from talkover.cli import analytics, bench, live, prepare, process, research, respond, rover, score, serve, speak, tune
 
-_SWEEP = 100_000  # new objects
-
 app = typer.Typer(
     help="Who said what, and when.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
 )
@@ -33,7 +31,6 @@ app.command()(bench.bench)
 
 
 def main() -> None:
-    """`app` in a process of its own. Sweeping the objects of torch for garbage would take a fifth of a short run."""
-    gc.set_threshold(_SWEEP)
+    """`app` in a process of its own. At its end, sweeping the objects of torch for garbage would only take time."""
     atexit.register(gc.freeze)
     app(prog_name="talkover")

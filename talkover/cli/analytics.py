@@ -21,7 +21,8 @@ def tone(context: typer.Context, audio: Audio, output: Folder) -> None:
     with reported():
         options = shared_options(context)
 
-        from talkover.batch.calls import Toning
+        with process.unswept():
+            from talkover.batch.calls import Toning
 
         process.run(context, partial(Toning, folder=output), options)
 
@@ -38,7 +39,8 @@ def analyze(
     with reported():
         options = shared_options(context)
 
-        from talkover.batch.calls import Analyzing
+        with process.unswept():
+            from talkover.batch.calls import Analyzing
 
         process.run(context, partial(Analyzing, folder=output), options)
 

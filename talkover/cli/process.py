@@ -1,6 +1,10 @@
 """`talkover transcribe`, `diarize` and `separate`."""
 
+import gc
 import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -26,7 +30,8 @@ def transcribe(context: typer.Context, audio: Audio, output: Folder, formats: Fo
     with reported():
         chosen, options = chosen_formats(formats, "html"), shared_options(context)
 
-        from talkover.batch.tasks import Transcribing
+        with unswept():
+            from talkover.batch.tasks import Transcribing
 
         run(context, partial(Transcribing, folder=output, formats=chosen), options)
 
@@ -37,7 +42,8 @@ def diarize(context: typer.Context, audio: Audio, output: Folder) -> None:
     with reported():
         options = shared_options(context)
 
-        from talkover.batch.tasks import Diarizing
+        with unswept():
+            from talkover.batch.tasks import Diarizing
 
         run(context, partial(Diarizing, folder=output), options)
 
@@ -48,9 +54,24 @@ def separate(context: typer.Context, audio: Audio, output: Folder) -> None:
     with reported():
         options = shared_options(context)
 
-        from talkover.batch.tasks import Separating
+        with unswept():
+            from talkover.batch.tasks import Separating
 
         run(context, partial(Separating, folder=output), options.for_tracks())
+
+
+@contextmanager
+def unswept() -> Iterator[None]:
+    """For importing torch, whose objects all stay: the garbage collector passes over them, now and later."""
+    fresh = "torch" not in sys.modules and gc.isenabled()
+    if fresh:
+        gc.disable()
+    try:
+        yield
+    finally:
+        if fresh:
+            gc.freeze()
+            gc.enable()
 
 
 def chosen_formats(text: str, *more: str) -> list[str]:
