@@ -5,7 +5,7 @@ import logging
 import os
 import signal
 import threading
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 
 from distributed import Client, Security, SpecCluster
 from distributed.utils import silence_logging_cmgr
@@ -45,9 +45,15 @@ async def _run(batch: Batch, order: Order, placement: Placement) -> None:
             _check_credentials(scheduler)
             place = scheduler
         client = Client(place, asynchronous=True, set_as_default=False)
-        stack.push_async_callback(client.close)
+        stack.push_async_callback(_close, client)
         await client
         await Dispatcher(client, batch, order, workers).run()
+
+
+async def _close(client: Client) -> None:
+    """A client that was trying to reconnect raises that failure when it closes, which would hide the first one."""
+    with suppress(OSError, RuntimeError):
+        await client.close()
 
 
 def _check_credentials(address: str) -> None:
